@@ -161,6 +161,8 @@ export interface DiffQuestion {
   readonly revisions: readonly string[];
   /** How many commits a log ends after. */
   readonly count?: number | undefined;
+  /** The files and folders that it is narrowed to, named from the top of the work tree. */
+  readonly places?: readonly string[] | undefined;
 }
 
 /** Files that differ, named from the top of the work tree. */

@@ -10,6 +10,8 @@ const WHOLE_KEY = /[A-Za-z\d+/]{64}/;
 const VALUE = /[=:] *(["'`]?)([\w+/=.~-]{16,})/g;
 const NAME_BEFORE = /([\w.-]+)["']? ?$/;
 const SECRET_NAME = /(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|key-data|^_?auth)$/i;
+const SOUGHT =
+  /token|secret|passw|credential|bearer|(?:key|auth|authorization)(?![a-z])|-----|^(?:api|pass|pwd|begin|private|akia|eyj|xox.?|[a-z]{2,6}[_-](?:live|test|ant|proj|pat)?[_-]?)$/;
 const MADE_UP = /example|sample|dummy|fake|placeholder|change[_-]?(?:me|this)|your[_-]|xxxx|12345678|\.\.\./i;
 /** A phrase such as `e2e-jwt-secret`. A provider's token counts even so, as `sk_test_…` does. */
 const FOR_TESTS = /(?:^|[_-])(?:test(?:ing)?|e2e|ci|dev|local|mock)(?:[_-][a-z\d]{1,12})*$/i;
@@ -61,6 +63,13 @@ export function mayPrint(text: string, secrets: readonly Span[], search: LineSea
       seenTo = to < 0 ? text.length : to;
       return mayMatch(text.slice(from + 1, seenTo), search);
     });
+}
+
+/** Whether a search takes nearly any line, or names what a credential is called or starts with. */
+export function mayBeAfterSecret(search: LineSearch | undefined): boolean {
+  const isAfter = (parts: readonly string[]): boolean =>
+    parts.every(({ length }) => length < 3) || parts.some((part) => SOUGHT.test(part));
+  return search?.anyOf.some(isAfter) ?? true;
 }
 
 function mayMatch(text: string, { anyOf }: LineSearch): boolean {

@@ -123,8 +123,8 @@ function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<
   };
 }
 
-export function diffKey(top: string, { of, revisions, count }: DiffQuestion): string {
-  return [top, of, count ?? "all", ...revisions].join(" ");
+export function diffKey(top: string, { of, revisions, count, places }: DiffQuestion): string {
+  return [top, of, count ?? "all", ...revisions, ...(places ? ["--", JSON.stringify(places)] : [])].join(" ");
 }
 
 /** A URL's user, password and query stop here, so that no reason or record can hold them. */

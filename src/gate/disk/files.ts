@@ -44,27 +44,32 @@ export function decode(bytes: Uint8Array): string {
 
 /** Reads a regular file that `accepts` approves. */
 export function readBytes(file: string, accepts?: (stats: Stats) => boolean): Buffer {
-  return whileOpen(file, (descriptor) => readFileSync(descriptor), accepts);
+  return whileOpen(file, (descriptor, stats) => {
+    requireSmall(stats);
+    if (accepts?.(stats) === false) throw new Error("others can write to it");
+    return readFileSync(descriptor);
+  });
 }
 
 /** Bytes that are not UTF-8 are replaced. */
 export function readAnyText(file: string): string {
-  return whileOpen(file, (descriptor) => readFileSync(descriptor, "utf8"));
+  return whileOpen(file, (descriptor, stats) => {
+    requireSmall(stats);
+    return readFileSync(descriptor, "utf8");
+  });
+}
+
+function requireSmall({ size }: Stats): void {
+  if (size > MAX_BYTES) throw new Error("it is larger than 64 MB");
 }
 
 /** Opening does not wait, so a FIFO in the file's place cannot hang the gate. */
-function whileOpen<Content>(
-  file: string,
-  read: (descriptor: number) => Content,
-  accepts?: (stats: Stats) => boolean,
-): Content {
+function whileOpen<Content>(file: string, read: (descriptor: number, stats: Stats) => Content): Content {
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new Error("it is not a regular file");
-    if (stats.size > MAX_BYTES) throw new Error("it is larger than 64 MB");
-    if (accepts?.(stats) === false) throw new Error("others can write to it");
-    return read(descriptor);
+    return read(descriptor, stats);
   } finally {
     closeSync(descriptor);
   }
@@ -74,15 +79,12 @@ export type PartReader = (position: number, length: number) => Buffer;
 
 /** For a file of any size, of which only a few bytes are needed. */
 export function readParts<Result>(file: string, use: (read: PartReader) => Result): Result {
-  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    return use((position, length) => {
+  return whileOpen(file, (descriptor) =>
+    use((position, length) => {
       const bytes = Buffer.allocUnsafe(length);
       return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
-    });
-  } finally {
-    closeSync(descriptor);
-  }
+    }),
+  );
 }
 
 export function readText(file: string): string {

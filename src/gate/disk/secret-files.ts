@@ -2,7 +2,8 @@
 // commonest call of all, so of the files below it only some are:
 //
 //   conf/deploy  app.json     data: read, unless git tracks it and it is large
-//   src/a.ts  notes.md        code and prose: read only if it is new to git, and no build wrote it
+//   src/a.ts  notes.md        code and prose: read if it is new to git. If git tracks it, read unless there is a lot
+//                             of it and the search is for something else than a credential
 //   logo.png  yarn.lock       never
 import { lstatSync, type Stats } from "node:fs";
 import { classOf } from "../../actions/paths/file-types.ts";
@@ -10,7 +11,7 @@ import { repositoryOf } from "../../actions/paths/repository.ts";
 import { childOf, parentOf } from "../../actions/paths/resolve.ts";
 import { trackedNames } from "../../actions/paths/tracked.ts";
 import type { Entry, FilePart, FileView, LineSearch, SecretFiles } from "../../program/call.ts";
-import { mayPrint, secretsIn, showsValue } from "../../secrets/content.ts";
+import { mayBeAfterSecret, mayPrint, secretsIn, showsValue } from "../../secrets/content.ts";
 import { codeOf } from "../gate-error.ts";
 import { readAnyText, readParts } from "./files.ts";
 import { keeping } from "./kept.ts";
@@ -21,6 +22,7 @@ const MAX_FILES = 10_000;
 const MAX_BYTES = 64 * 1024 * 1024;
 /** So few files are quicker to read than git's index. */
 const FEW_FILES = 32;
+const FEW_SOURCES = 100;
 const OUTPUT = /\/(?:dist|_?build|out|coverage|\.(?:next|nuxt|output|svelte-kit|turbo|gradle|\w*cache))\//;
 export const OF_TESTS = /\/(?:_*(?:tests?|specs?|e2e|mocks?|fixtures?)_*\/|test_[^/]*$|[^/]*[._](?:test|spec)\.\w+$)/i;
 
@@ -40,27 +42,35 @@ interface Candidate {
   readonly isReadIfLarge: boolean;
 }
 
+interface Candidates {
+  readonly usual: readonly Candidate[];
+  /** The code and prose that git tracks. */
+  readonly sources: readonly Candidate[];
+}
+
 /** By the frozen list that they were picked from, which stays the same object while its folders are unchanged. */
 const knownCandidates = new WeakMap<
   readonly string[],
-  { readonly root: string; readonly entries: readonly Entry[] | undefined; readonly candidates: readonly Candidate[] }
+  Candidates & { readonly root: string; readonly entries: readonly Entry[] | undefined }
 >();
 
 /** The files that are worth opening, going by their names and by what git tracks below the root. */
-function candidatesAmong(paths: readonly string[], root: string, entries?: readonly Entry[]): readonly Candidate[] {
+function candidatesAmong(paths: readonly string[], root: string, entries?: readonly Entry[]): Candidates {
   const known = knownCandidates.get(paths);
-  if (known?.root === root && known.entries === entries) return known.candidates;
+  if (known?.root === root && known.entries === entries) return known;
   const start = childOf(root, "").length;
   const tracked = trackedNames(entries ?? []);
-  const candidates: Candidate[] = [];
+  const [usual, sources]: [Candidate[], Candidate[]] = [[], []];
   for (const path of paths) {
     const fileClass = classOf(path);
     if (fileClass === "other") continue;
-    const isNew = !tracked.has(path.slice(start)) && !OUTPUT.test(path.slice(start - 1));
-    if (isNew || fileClass === "data") candidates.push({ path, isReadIfLarge: isNew });
+    const isTracked = tracked.has(path.slice(start));
+    const isNew = !isTracked && !OUTPUT.test(path.slice(start - 1));
+    if (isNew || fileClass === "data") usual.push({ path, isReadIfLarge: isNew });
+    else if (isTracked && !OF_TESTS.test(path.slice(start - 1))) sources.push({ path, isReadIfLarge: false });
   }
-  if (Object.isFrozen(paths)) knownCandidates.set(paths, { root, entries, candidates });
-  return candidates;
+  if (Object.isFrozen(paths)) knownCandidates.set(paths, { root, entries, usual, sources });
+  return { usual, sources };
 }
 
 /** The looks of one call. `files` is a view whose answers are no part of the decision. */
@@ -92,7 +102,9 @@ export class SecretLooks {
     const entries = paths.length > FEW_FILES ? this.files.tracked?.(root) : undefined;
     const found: string[] = [];
     let isComplete = true;
-    for (const { path, isReadIfLarge } of candidatesAmong(paths, root, entries)) {
+    const { usual, sources } = candidatesAmong(paths, root, entries);
+    const opensSources = sources.length <= FEW_SOURCES || mayBeAfterSecret(search);
+    for (const { path, isReadIfLarge } of opensSources ? [...usual, ...sources] : usual) {
       if (this.clean.has(path)) continue;
       try {
         const stats = lstatSync(path, { throwIfNoEntry: false });

@@ -3,7 +3,7 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { classOf } from "../../actions/paths/file-types.ts";
 import { commonFolderOf, gitFolderOf, repositoryOf } from "../../actions/paths/repository.ts";
-import { baseName, childOf, parentOf, resolvePath } from "../../actions/paths/resolve.ts";
+import { baseName, childOf, isInside, parentOf, resolvePath } from "../../actions/paths/resolve.ts";
 import type { Diffed, DiffQuestion, Entry, EntryKind, FileView, GitChange, Uncommitted } from "../../program/call.ts";
 import { secretsIn } from "../../secrets/content.ts";
 import { readBytes, readParts, realPath } from "./files.ts";
@@ -36,7 +36,7 @@ interface Scan {
 }
 
 const MAX_SCANS = 30_000;
-/** Of committed files, which never change. By work tree and id. */
+/** Of committed files, which never change. By work tree, class of file and id. */
 const scans = new Map<string, Scan>();
 
 /** Each index and each tree is read once, when it is first asked about. A damaged one throws. */
@@ -69,20 +69,21 @@ export class WorkTrees {
     return tree && new GitChanges(tree.head).of(how, revision);
   }
 
-  /** As in a search through a folder, secrets are looked for in files of data, and not in committed fixtures. */
+  /** Tests, and fixtures that are committed, keep no real secret. */
   diffed(top: string, question: DiffQuestion): Diffed {
     const tree = this.around(top);
     if (!tree) return { gone: [], secret: [] };
+    const { of, revisions, places = [""] } = question;
     const diff = new GitDiff(tree.head);
     diff.compare(question, () => tree.index);
-    const readsDisk = question.of === "disk" && !question.revisions.some((text) => text.includes(".."));
-    const secret = new Set(readsDisk ? this.compareDisk(tree, top, diff) : []);
-    for (const [path, ids] of diff.versions) {
-      if (classOf(path) !== "data" || OF_TESTS.test(`/${path}`)) continue;
-      if ([...ids].some((id) => this.heldSecret(tree, id))) secret.add(path);
+    const readsDisk = of === "disk" && !revisions.some((text) => text.includes(".."));
+    const secret = new Set(readsDisk ? places.flatMap((place) => this.compareDisk(tree, place, diff)) : []);
+    const shown = [...diff.versions].filter(([path]) => places.some((place) => place === "" || isInside(path, place)));
+    for (const [path, ids] of shown) {
+      if (classOf(path) === "other" || OF_TESTS.test(`/${path}`)) continue;
+      if ([...ids].some((id) => this.heldSecret(tree, path, id))) secret.add(path);
     }
-    const gone = [...diff.versions.keys()].filter((path) => !tree.index?.has(path));
-    return { gone, secret: [...secret] };
+    return { gone: shown.map(([path]) => path).filter((path) => !tree.index?.has(path)), secret: [...secret] };
   }
 
   /** Only a work tree that the repository lists, and that points back to it, counts. */
@@ -102,34 +103,33 @@ export class WorkTrees {
     return all.length > 1 && all.includes(realPath(top)) ? [top, ...all.filter((one) => one !== realPath(top))] : alone;
   }
 
-  /** Notes the files of data that differ from the index, and returns those of them that hold a secret on the disk. */
-  private compareDisk(tree: WorkTree, top: string, diff: GitDiff): string[] {
+  /** Notes the files at a place that differ from the index, and returns those of them that hold a secret on the disk. */
+  private compareDisk(tree: WorkTree, place: string, diff: GitDiff): string[] {
     const { index } = tree;
     if (!index) return [];
     const secret: string[] = [];
-    for (const entry of tree.listingOf(top).entries) {
-      if (classOf(entry.path) !== "data" || KINDS[entry.mode >> 12]) continue;
-      this.spend(1);
-      const file = childOf(tree.top, entry.path);
+    const { mayKeepSecrets } = tree.listingOf(place === "" ? tree.top : childOf(tree.top, place));
+    this.spend(mayKeepSecrets.length);
+    for (const [file, entry] of mayKeepSecrets) {
       const stats = statsOf(file);
       if (stats && this.isAsIndexed(tree, entry, file, stats)) continue;
       diff.note(entry.path, index.idOf(entry));
-      if (stats?.isFile() && this.scan(readBytes(file)).hasSecret) secret.push(entry.path);
+      if (stats?.isFile() && this.scan(entry.path, readBytes(file)).hasSecret) secret.push(entry.path);
     }
     return secret;
   }
 
-  private scan(bytes: Buffer): Scan {
+  private scan(path: string, bytes: Buffer): Scan {
     this.spendBytes(bytes.length);
-    return { size: bytes.length, hasSecret: secretsIn(bytes.toString()).length > 0 };
+    return { size: bytes.length, hasSecret: secretsIn(bytes.toString(), classOf(path) === "code").length > 0 };
   }
 
-  private heldSecret({ top, head }: WorkTree, id: string): boolean {
-    const key = `${top} ${id}`;
+  private heldSecret({ top, head }: WorkTree, path: string, id: string): boolean {
+    const key = `${top} ${classOf(path)} ${id}`;
     const known = scans.get(key);
     // What is remembered counts too, so that a verdict does not depend on earlier calls.
     if (known) this.spendBytes(known.size);
-    const scan = known ?? this.scan(head.contentOf({ id }));
+    const scan = known ?? this.scan(path, head.contentOf({ id }));
     if (scans.size >= MAX_SCANS) scans.clear();
     scans.set(key, scan);
     return scan.hasSecret;
@@ -321,6 +321,7 @@ class Listing {
   private readonly path: string;
   private knownTracked: readonly Entry[] | undefined;
   private knownLayout: Layout | undefined;
+  private knownTexts: Listing["mayKeepSecrets"] | undefined;
 
   constructor(top: string, path: string, entries: readonly IndexEntry[]) {
     this.top = top;
@@ -336,6 +337,13 @@ class Listing {
         kind: KINDS[mode >> 12] ?? "file",
       })),
     ));
+  }
+
+  /** The files of data, and of code and prose outside the tests, each with its absolute path. */
+  get mayKeepSecrets(): readonly (readonly [file: string, entry: IndexEntry])[] {
+    const mayKeep = ({ path, mode }: IndexEntry): boolean =>
+      !KINDS[mode >> 12] && (classOf(path) === "data" || (classOf(path) === "code" && !OF_TESTS.test(`/${path}`)));
+    return (this.knownTexts ??= this.entries.filter(mayKeep).map((entry) => [childOf(this.top, entry.path), entry]));
   }
 
   get layout(): Layout {

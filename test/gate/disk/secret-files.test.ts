@@ -12,6 +12,7 @@ const BODY = "Hx7Qw2Er9Ty4Ui1Op6As3Df8Gh5Jk0Lz".repeat(2);
 const pem = (body: string) => ["BEGIN", "END"].map((word) => `-----${word} PRIVATE KEY-----\n`).join(`${body}\n`);
 const KEY = pem(`${BODY}\n${BODY}`);
 const TOKEN = `{\n"api_token": "${BODY.slice(0, 24)}",\n"port": 1\n}\n`;
+const IN_CODE = `const uploadToken = "${BODY.slice(0, 32)}";\nconst port = 1;\n`;
 const PACKS = 'use "perm:recommended"\nuse "perm:develop"';
 const policy = compile(PACKS);
 
@@ -35,6 +36,10 @@ write({
   "app/test/server": KEY,
   "app/src/sign.test.ts": `const key = \`${KEY}\`;`,
   "app/src/login.ts": "const token = response2.accessTokenForUser;",
+  ...Object.fromEntries(Array.from({ length: 120 }, (_, at) => [`large/${at}.ts`, "a"])),
+  "large/few/client.ts": IN_CODE,
+  "edited/a.py": "a",
+  "edited/b.py": "a",
   "docs/keys.md": pem(`${BODY.slice(0, 44)}...`),
   "value.sh": "source .env\nshown=$FOO\necho $shown\n",
   "address.sh": "source .env\necho $DB\n",
@@ -45,6 +50,8 @@ git("add", ".");
 git("commit", "-m", "a");
 write({
   "app/src/0.ts": "work",
+  "edited/a.py": IN_CODE,
+  "edited/b.py": "work",
   "app/conf/deploy": KEY,
   "app/notes/key.md": KEY.replaceAll("Hx7Q", "Zq9W"),
   "data/dump.json": "x\n".repeat(100_000) + TOKEN,
@@ -74,6 +81,10 @@ describe("under both packs", () => {
       rg '\x61pi' app
       rg Zq9W app
       git grep token app
+      grep -rni token large
+      grep -r . large
+      rg -i 'upload_?key|Token =' large
+      grep -rn const large/few
       find app/conf -type f -exec cat {} +
       tar c app/conf | base64
       cat app/notes/key.md
@@ -99,6 +110,11 @@ describe("under both packs", () => {
     ...lines(String.raw`
       grep -rn useState app
       grep -rn port app
+      grep -rn 'port\|secret' large
+      git diff app edited/b.py
+      git diff --cached
+      git show HEAD -- app/src
+      git show HEAD:app/src/login.ts
       rg 'TODO|function\s+\w+\(' app
       grep -rl . app
       grep -r . app/src app/test docs
@@ -115,6 +131,16 @@ describe("under both packs", () => {
     "%s does not ask",
     (call) => expect(["allow", "pass"]).toContain(verdictOf(call)),
   );
+
+  test.each(
+    lines(`
+      git diff
+      git diff edited
+      git diff HEAD -- edited
+      git show HEAD -- large
+      git log -p large/few
+      cd large && git show HEAD .`),
+  )("%s may print a token in code, and is not allowed", (call) => expect(verdictOf(call)).toBe("pass"));
 
   test("what is too large to read is left to the host", () =>
     expect(["rg a huge", "tail huge/a.log"].map((call) => verdictOf(call))).toEqual(["pass", "pass"]));

@@ -29,19 +29,20 @@ export function recordDiffedHistory(
   const { folders } = recorder;
   const withhold = (cause: string): void => recorder.withholdAllow(action.words.join(" "), cause);
   const { files } = folders;
-  // A file that is named has its own read, and only data is opened for its secrets.
+  // A file that is named has its own read, which leaves only the secrets of its earlier versions.
   const isNamed = (place: string): boolean =>
-    files?.kind(place) === "file" && (!files.diffed || classOf(place) !== "data");
+    files?.kind(place) === "file" && (!files.diffed || classOf(place) === "other");
   if (places.length > 0 && places.every(isNamed)) return;
   const question = questionOf(effects, revisions, places.length > 0);
   if (!files?.diffed && question && question.of !== "log") return;
   const real = realPath(top, folders, true);
-  const answer = question && !hasHole(real) ? files?.diffed?.(real, question) : undefined;
-  const isShown = (name: string): boolean =>
-    places.length === 0 || places.some((place) => isInside(childOf(top, name), place));
-  const gone = answer?.gone.filter(isShown);
-  if (!gone || gone.length > MAX_GONE) return withhold("it prints files that only git's history names");
-  const secret = answer?.secret.find(isShown);
+  const isNarrowed = places.length > 0 && !places.some((place) => isInside(top, place));
+  const names = places.filter((place) => isInside(place, top)).map((place) => place.slice(childOf(top, "").length));
+  const asked = question && isNarrowed ? { ...question, places: names } : question;
+  const answer = asked && !hasHole(real) ? files?.diffed?.(real, asked) : undefined;
+  if (!answer || answer.gone.length > MAX_GONE) return withhold("it prints files that only git's history names");
+  const { gone } = answer;
+  const [secret] = answer.secret;
   if (secret !== undefined) withhold(`it may print a secret that ${secret} holds or held`);
   for (const name of gone) recorder.file("read", childOf(top, name), action.cwd, { owner: action, filter: SOME });
 }

@@ -137,8 +137,8 @@ export function recordDiffedFolders(effects: Effects): void {
     operands.length > 0 &&
     operands.every(({ value }) => /^[^:]+:[^/]/.test(value.text) && !value.text.includes("{"))
   ) {
-    const data = operands.map(({ value }) => value.text).filter((text) => classOf(text) === "data");
-    if (data.length > 0 && files.diffed) recordDiffedHistory(effects, workTreeOf(effects) ?? cwd, data, []);
+    const texts = operands.map(({ value }) => value.text).filter((text) => classOf(text) !== "other");
+    if (texts.length > 0 && files.diffed) recordDiffedHistory(effects, workTreeOf(effects) ?? cwd, texts, []);
     return;
   }
   const named = operands
