@@ -291,10 +291,11 @@ class WorkTree {
     if (this.knownUnstaged !== undefined) return this.knownUnstaged;
     const { root } = this.head;
     const size = this.indexStats?.size ?? 0;
-    const end =
-      this.knownIndex?.index.extensions ??
-      readParts(`${this.folder}/index`, (read) => read(size - (size >> 3), size >> 3));
-    return (this.knownUnstaged = root !== undefined && listsTree(end, root));
+    const endOf = (length: number): Buffer => readParts(`${this.folder}/index`, (read) => read(size - length, length));
+    const known = this.knownIndex?.index.extensions;
+    return (this.knownUnstaged =
+      root !== undefined &&
+      (known ? listsTree(known, root) : [size >> 6, size >> 3].some((length) => listsTree(endOf(length), root))));
   }
 
   listingOf(path: string): Listing {
