@@ -111,7 +111,10 @@ async function imported(entry) {
 }
 
 async function hook() {
-  write("catalog.txt", packCatalog(await imported("src/catalog/families.ts")));
+  write(
+    "catalog.txt",
+    packCatalog(await imported("src/catalog/families.ts"), await imported("src/text/fingerprint.ts")),
+  );
   const code = await bundle("src/cli/launch/hook-exports.ts", {
     format: "esm",
     plugins: [packedCatalog, onlyUsedFiles],

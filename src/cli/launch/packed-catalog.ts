@@ -2,12 +2,13 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { SecretKey } from "../../catalog/families.ts";
 import type { NamedTable } from "../../catalog/table.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
 
-/** The file's first two lines, which say where its tables are, are shorter than this. */
+/** The file's first lines, which say where its tables are, are shorter than this. */
 const HEAD_BYTES = 48 * 1024;
 
 const entries = new Map<string, NamedTable>();
-let head: { readonly index: string; readonly secrets: string } | undefined;
+let head: { readonly index: readonly string[]; readonly secrets: string; readonly length: number } | undefined;
 let secrets: Record<SecretKey, [commands: string[], places: string[]]> | undefined;
 
 function read(start: number, length: number, encoding: "latin1" | "utf8"): string {
@@ -21,8 +22,9 @@ function read(start: number, length: number, encoding: "latin1" | "utf8"): strin
 /** A program's usual name, then where its entry starts and how long it is. */
 function placeOf(name: string): string | undefined {
   const { index } = readHead();
-  const at = name.includes(" ") ? -1 : index.indexOf(`\t${name} `);
-  return at < 0 ? undefined : index.slice(at + name.length + 2, index.indexOf("\t", at + 1));
+  const line = index[fingerprint(name) % index.length] as string;
+  const at = name.includes(" ") ? -1 : line.indexOf(`\t${name} `);
+  return at < 0 ? undefined : line.slice(at + name.length + 2, line.indexOf("\t", at + 1));
 }
 
 export function usualNameFor(name: string): string | undefined {
@@ -53,16 +55,15 @@ export function secretEntries(key: SecretKey, command: string): readonly NamedTa
 
 /** A place is a start and a length. */
 function readAt(place: string): unknown {
-  const { index, secrets } = readHead();
   const [start, length] = place.split(" ");
-  return JSON.parse(read(index.length + secrets.length + Number(start), Number(length), "utf8"));
+  return JSON.parse(read(readHead().length + Number(start), Number(length), "utf8"));
 }
 
 function readHead(): NonNullable<typeof head> {
   if (head) return head;
   const text = read(0, HEAD_BYTES, "latin1");
-  const second = text.indexOf("\n") + 1;
-  const third = text.indexOf("\n", second) + 1;
-  if (third === 0) throw new Error("the catalog of programs is damaged");
-  return (head = { index: text.slice(0, second), secrets: text.slice(second, third) });
+  const end = text.indexOf("\n\n");
+  if (end < 0) throw new Error("the catalog of programs is damaged");
+  const index = text.slice(0, end).split("\n");
+  return (head = { secrets: index.shift() as string, index, length: end + 2 });
 }
