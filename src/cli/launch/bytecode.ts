@@ -50,21 +50,32 @@ export function unseal(stamp: string, name: string, sealed: Buffer): Buffer | un
   return sealed.toString("latin1", 0, start) === stamp + digestOf(name, bytecode) ? bytecode : undefined;
 }
 
-interface Checksums {
-  readonly crc32?: (bytes: Buffer, seed: number) => number;
+/**
+ * Node 20 starts to optimise a function after so little work that the hook ends before it gains, having spent up to a third
+ * more CPU time. Later versions wait longer, and refuse this option, so it is not in the registered command. Bytecode is
+ * bound to V8's options, so this comes before any is made or loaded.
+ */
+export function optimiseLater(): void {
+  if (process.versions.v8.startsWith("11.")) bindingOf("v8")?.setFlagsFromString?.("--interrupt-budget=2000000");
 }
 
-/** CRC-32. Loading `node:zlib` around it takes ten times as long as the sum, so Node's own binding is asked first. */
+/** CRC-32. */
 function digestOf(name: string, bytecode: Buffer): string {
-  const crc32 = nativeChecksums()?.crc32 ?? process.getBuiltinModule("node:zlib").crc32;
+  const crc32 = bindingOf("zlib")?.crc32 ?? process.getBuiltinModule("node:zlib").crc32;
   return (crc32(bytecode, fingerprint(`${NODE_ID}${name}`)) >>> 0).toString(16).padStart(DIGEST_LENGTH, "0");
 }
 
-function nativeChecksums(): Checksums | undefined {
+interface Binding {
+  readonly crc32?: (bytes: Buffer, seed: number) => number;
+  readonly setFlagsFromString?: (flags: string) => void;
+}
+
+/** Loading the module around one of Node's own bindings takes ten times as long as what is asked of it here. */
+function bindingOf(name: "zlib" | "v8"): Binding | undefined {
   // Node's warning about `binding` would land in the reason on standard error, or end the hook with a code that does not block.
   process.noDeprecation ||= true;
   try {
-    return (process as { binding?: (name: string) => Checksums }).binding?.("zlib");
+    return (process as { binding?: (name: string) => Binding }).binding?.(name);
   } catch {
     // Node's permission model refuses it.
     return undefined;

@@ -1,6 +1,6 @@
 // The `perm` program. The hook runs before every tool call, so it is dispatched before anything else is loaded.
 import type * as Main from "../main.ts";
-import { startWarmUp } from "./bytecode.ts";
+import { optimiseLater, startWarmUp } from "./bytecode.ts";
 import { lacksBytecode, loadHook, reportFailure } from "./load.ts";
 
 const [command, ...args] = process.argv.slice(2);
@@ -10,6 +10,7 @@ async function hook(): Promise<void> {
   // Any other failure code would let the call go on, and so would a promise that never settles.
   let exitCode = (process.exitCode = 2);
   try {
+    optimiseLater();
     exitCode = await loadHook().runHook(args, __dirname);
     if (lacksBytecode()) startWarmUp();
   } catch (error) {

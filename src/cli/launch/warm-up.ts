@@ -2,11 +2,12 @@
 import { setFlagsFromString } from "node:v8";
 import { absolute } from "../../gate/config/state-folders.ts";
 import { writeAtomically } from "../../gate/disk/files.ts";
-import { BESIDE_PROGRAM, bytecodeFile, bytecodeFolder, makeFolder, seal } from "./bytecode.ts";
+import { BESIDE_PROGRAM, bytecodeFile, bytecodeFolder, makeFolder, optimiseLater, seal } from "./bytecode.ts";
 import { CHUNKS, inSampleProject } from "./chunks.ts";
 import { lacksBytecode, loadedChunks, loadHook, loadScript, stamp } from "./load.ts";
 
 async function writeBytecode(): Promise<void> {
+  optimiseLater();
   Object.keys(CHUNKS).forEach(loadScript);
   if (!lacksBytecode()) return;
   if (process.argv.includes("--check")) process.exit(1);
