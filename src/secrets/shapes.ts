@@ -5,7 +5,7 @@ import { holdingAny, looksRandom, matchAt, type Span, type SecretValueReader } f
 const STARTS =
   `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ npm_ hf_ gsk_ r8_ phx_ phs_ pha_ phr_ sbp_ sb_secret_ _v1_ shpat_ shpss_
 shpca_ ntn_ lin_api_ k_live k_test whsec sntry glsa figd dckr_pat ATATT3 sk- glpat- glrt- gldt- glptt- xox xapp- xai- pplx-
-tvly- pypi- GOCSPX- tskey- AGE- AKIA ASIA AIza dapi ya29. hvs. SG. eyJ :AA hooks`
+tvly- pypi- GOCSPX- tskey- AGE- AKIA ASIA AIza dapi ya29. hvs. SG. eyJ :AA hooks.slack /webhooks/`
     .replaceAll("\n", " ")
     .split(" ");
 export const TOKENS = [

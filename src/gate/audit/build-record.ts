@@ -204,7 +204,7 @@ function masked<T>(value: T, limit: number, recur = false): T {
   const isSuspect = texts.length > 0 && hintsAtSecret(texts.join("\n"));
   if (harmless.size > MAX_HARMLESS) harmless.clear();
   for (const text of texts) {
-    const shown = isSuspect ? maskText(text) : text;
+    const shown = isSuspect && hintsAtSecret(text) ? maskText(text) : text;
     if (shown !== text) hidden.set(text, shown);
     // A copy, since a slice would keep the whole of a long text in memory.
     else if ((isSuspect || recur) && text.length < 100) harmless.add([...text].join(""));
