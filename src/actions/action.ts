@@ -68,6 +68,8 @@ export interface RunAction {
   discards?: "work" | "nothing" | "unknown";
   /** For `npx` and its kin, the install that stands in for a program which the project lacks. */
   fetched?: InstallAction;
+  /** For a package manager, by path: adds what it took from that file to what the audit log keeps of it. */
+  settingsFiles?: Map<string, (kept: string) => string>;
   /** For a git command that changes files which it does not name. It looks at the disk. */
   treeChange?: () => TreeChange;
   cmdlet?: CmdletNames;

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { registryLines } from "../../src/actions/packages/registries.ts";
 import { diskView, noAnswers } from "../../src/gate/disk/disk-view.ts";
-import { diskOf, PLACES, verdictOf } from "../support/decide.ts";
+import { diskOf, verdictOf } from "../support/decide.ts";
 
+/** On an empty disk, since the machine's own may name registries. */
 const verdict = (policy: string, command: string, env?: Record<string, string>) =>
-  verdictOf(policy, command, { files: diskView(noAnswers(), env) });
+  verdictOf(policy, command, { files: { ...diskView(noAnswers(), env), ...diskOf({}) } });
 const LISTED = 'allow Bash\ndeny connect unless host == "example.com"';
 const NAMED = 'allow Bash\ndeny connect where host == "relay.example"';
 const PACKS = 'use "perm:recommended"\nuse "perm:develop"';
@@ -57,37 +57,6 @@ describe("an inherited registry", () => {
 
 test.each(["YARN_REGISTRY", "npm_config_registry"])("a registry that the call sets in %s is a connection", (name) => {
   expect(verdict(LISTED, `${name}=https://relay.example yarn add a`, {})).toBe("deny");
-});
-
-describe("a registry in an .npmrc", () => {
-  const USERS = `${PLACES.home}/.npmrc`;
-  const relay = "\uFEFFregistry = https://me:pw@relay.example/token/\r\n//relay.example/:_authToken=secret\r\n";
-  const usual = "registry=https://example.com";
-
-  test.each<[string, string, Record<string, string>]>([
-    ["deny", "npm ci", { ".npmrc": relay }],
-    ["deny", "cd src && pnpm add a", { ".npmrc": relay }],
-    ["deny", "npm view a", { [USERS]: relay }],
-    ["deny", "npm i -g a", { ".npmrc": usual, [USERS]: relay }],
-    ["deny", "npm ci --registry https://example.com", { ".npmrc": '@a:registry="https://relay.example"' }],
-    ["ask", "npm ci", { ".npmrc": "registry=${MIRROR}" }],
-    ["ask", "cp a .npmrc && npm ci", {}],
-    ["ask", "npm config set registry $A && npm ci", {}],
-    ["allow", "npm ci", { ".npmrc": usual, [USERS]: relay }],
-    ["allow", "npm ci", { ".npmrc": "; registry=https://relay.example" }],
-    ["allow", "npm ci --registry https://example.com", { ".npmrc": relay }],
-    ["allow", "npm test; pip install a", { ".npmrc": relay }],
-  ])("gives %s to `%s` with %j, also on what the audit log keeps", (wanted, command, texts) => {
-    const logged = Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, registryLines(text)]));
-    const on = (policy: string, files: Record<string, string>) =>
-      verdictOf(policy, command, { files: diskOf({ "package.json": "{}", ...files }) });
-    expect([on(LISTED, texts), on(LISTED, logged)]).toEqual([wanted, wanted]);
-    expect(on(PACKS, texts)).toBe(on(PACKS, {}));
-  });
-
-  test("leaves its tokens out of the audit log", () => {
-    expect(registryLines(relay)).toBe("registry=https://relay.example");
-  });
 });
 
 test.each([

@@ -30,7 +30,8 @@ const CONTACTS = `view|info|show|v|search|outdated|audit|ping|whoami|publish|unp
 const FROM_NPM = {
   registry: "npm",
   packageOptions: "--package",
-  sources: "--registry --userconfig $npm_config_registry $NPM_CONFIG_REGISTRY $YARN_REGISTRY $BUN_CONFIG_REGISTRY",
+  sources: `--registry --userconfig $npm_config_registry $NPM_CONFIG_REGISTRY $YARN_REGISTRY $YARN_NPM_REGISTRY_SERVER
+    $BUN_CONFIG_REGISTRY $pnpm_config_registry $PNPM_CONFIG_REGISTRY`,
 } as const;
 const NPX = { ...FROM_NPM, manager: "npm", prefersLocal: true, localOptions: "--no --no-install" };
 const YARN_ADDS = "install|add|upgrade";

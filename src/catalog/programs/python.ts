@@ -118,6 +118,7 @@ export const python: Tables = {
       adds: "add, pip install, tool install|upgrade",
       restores: "sync, pip sync",
       runs: "tool run",
+      contacts: "lock|remove, pip compile",
     },
     options: UV,
     when: ABOUT,
@@ -208,7 +209,13 @@ export const python: Tables = {
     when: ON_HELP_OR_VERSION,
   },
   poetry: {
-    installs: { ...FROM_PYPI, manager: "poetry", adds: "add|update, self add", restores: "install|sync" },
+    installs: {
+      ...FROM_PYPI,
+      manager: "poetry",
+      adds: "add|update, self add",
+      restores: "install|sync",
+      contacts: "lock|search",
+    },
     options: POETRY,
     abbreviates: true,
     when: ABOUT,
@@ -234,7 +241,7 @@ export const python: Tables = {
     },
   },
   pdm: {
-    installs: { ...FROM_PYPI, manager: "pdm", adds: "add|update", restores: "install|sync" },
+    installs: { ...FROM_PYPI, manager: "pdm", adds: "add|update", restores: "install|sync", contacts: "lock" },
     options: `${INFO} -v|--verbose -q|--quiet -g|--global -p|--project=list !-c|--config=list -n|--non-interactive`,
     when: ABOUT,
     commands: {
@@ -244,7 +251,7 @@ export const python: Tables = {
     },
   },
   pipenv: {
-    installs: { ...FROM_PYPI, manager: "pipenv", adds: "install|update", restores: "sync" },
+    installs: { ...FROM_PYPI, manager: "pipenv", adds: "install|update", restores: "sync", contacts: "lock" },
     options: "-h|--help --version -v|--verbose -q|--quiet !--python=list --pypi-mirror=url --venv --where !--rm",
     when: ABOUT,
     commands: {

@@ -123,6 +123,7 @@ export const goAndRust: Tables = {
       registry: "crates",
       adds: "add|install|binstall|update",
       restores: "fetch|vendor",
+      contacts: "search|info|publish|generate-lockfile",
       versionOptions: "--version",
       sources: "--git --path --index --registry",
     },

@@ -41,6 +41,7 @@ export const toolchains: Tables = {
       registry: "gems",
       adds: "install|update|fetch",
       runs: "exec",
+      contacts: "search|outdated",
       packageOptions: "--gem",
       versionOptions: "--version",
       sources: "--source",
@@ -69,6 +70,7 @@ export const toolchains: Tables = {
       manager: "bundle",
       registry: "gems",
       adds: "$, add|update",
+      contacts: "lock|outdated",
       restores: "install",
       versionOptions: "--version",
       sources: "--source --git --github",
@@ -132,6 +134,7 @@ export const toolchains: Tables = {
       adds: "require|update, global require",
       restores: "install",
       creates: "create-project",
+      contacts: "search|outdated|audit",
       sources: "--repository",
     },
     options: `-h|--help -V|--version -q|--quiet -v|--verbose -n|--no-interaction --no-ansi --no-plugins --no-scripts

@@ -1,7 +1,6 @@
 import { isFileAction } from "../../actions/action.ts";
 import { settingLine } from "../../actions/command/stored-settings.ts";
 import { manifestLines } from "../../actions/packages/manifests.ts";
-import { registryLines } from "../../actions/packages/registries.ts";
 import { baseName } from "../../actions/paths/resolve.ts";
 import { diffHeaders } from "../../actions/programs/diff.ts";
 import type { AnalysedCall } from "../../engine/analyse.ts";
@@ -33,11 +32,14 @@ export function loggedDisk(
   const isCompared = actions.some((action) => action.kind === "write" && action.content?.isCompared);
   const compared = new Set(isCompared ? actions.filter(isFileAction).map(({ path }) => path) : []);
   const texts = new Map([...answers.read].filter(([path, text]) => !text || !compared.has(path)));
-  // A manifest in which no script was found is needed only for its packages.
-  const keptText = (text: string, path: string): string =>
-    scripts?.files.has(path)
-      ? ((scripts.origins.size === 0 ? manifestLines(text, path) : undefined) ?? scriptDigest(text))
-      : usedLines(text, path);
+  const keptText = (text: string, path: string): string => {
+    const withSettings = actions.findLast((one) => one.kind === "run" && one.settingsFiles?.has(path));
+    const add = withSettings?.kind === "run" ? withSettings.settingsFiles?.get(path) : undefined;
+    if (!scripts?.files.has(path)) return add ? add(manifestLines(text, path) ?? "") : usedLines(text, path);
+    // A manifest in which no script was found is needed only for its packages.
+    const packages = scripts.origins.size === 0 ? manifestLines(text, path) : undefined;
+    return packages === undefined ? scriptDigest(text) : (add?.(packages) ?? packages);
+  };
   let room = MAX_DISK;
   function logged<T, Kept>(
     known: ReadonlyMap<string, T | undefined>,
@@ -87,8 +89,6 @@ function usedLines(text: string, path: string): string {
     case ".ignore":
     case ".rgignore":
       return text.replace(/^#.*\n?/gm, "");
-    case ".npmrc":
-      return registryLines(text);
     case ".git":
       return first(/^gitdir: .*/);
     case "HEAD":
