@@ -202,8 +202,8 @@ export interface InstallAction extends OwnedAction {
   /** For such a command, the packages that the manifests name. */
   readonly listed?: (() => ListedPackages) | undefined;
   readonly version: string | undefined;
-  /** Looks at the disk, so only a rule that asks pays for it. Undefined if that cannot be told. */
-  readonly isDeclared: () => boolean | undefined;
+  /** Looks at the disk or at `HEAD`, so only a rule that asks pays for it. Undefined if that cannot be told. */
+  readonly isDeclared: (inHead?: boolean) => boolean | undefined;
 }
 
 export interface ListedPackages {

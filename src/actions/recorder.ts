@@ -67,6 +67,8 @@ export class ActionRecorder {
   readonly released: Provenance[];
   /** Some rule is on `print`. */
   recordsPrints = false;
+  /** Some rule is on `install`. */
+  recordsAdditions = false;
   pastLimit = false;
   /** Absent until the call runs a script. */
   trail: ScriptTrail | undefined = undefined;

@@ -53,7 +53,7 @@ export interface Phrase {
   readonly options: readonly (readonly string[])[];
 }
 
-const INSTALL_PHRASES = ["adds", "restores", "runs", "creates", "imports", "contacts"] as const;
+const INSTALL_PHRASES = ["adds", "restores", "runs", "creates", "imports", "contacts", "syncs"] as const;
 const INSTALL_OPTIONS = [
   "packageOptions",
   "extraOptions",

@@ -177,6 +177,8 @@ export interface InstallTable {
   readonly imports?: Phrases;
   /** These talk to the registry, and install nothing. */
   readonly contacts?: Phrases;
+  /** Whatever else these do, they first fetch what the manifest names and the machine lacks. */
+  readonly syncs?: Phrases;
   /** It runs the project's own copy of a command if there is one. */
   readonly prefersLocal?: boolean;
   /** Their values are packages, and stand in for that of the command. */

@@ -53,12 +53,19 @@ export interface ToolProfile {
   readonly mayUseFiles: boolean;
   /** Some rule is on `print`, so what the tool prints is among its actions. */
   readonly recordsPrints: boolean;
+  /** Some rule is on `install`, so the packages that a manifest has gained are among them too. */
+  readonly recordsAdditions: boolean;
 }
 
 const NONE: readonly never[] = [];
 const ONLY_THE_CALL: readonly Action[] = [THE_CALL];
 
-export function profileOf(tool: string, all: readonly Description[], recordsPrints = false): ToolProfile {
+export function profileOf(
+  tool: string,
+  all: readonly Description[],
+  recordsPrints = false,
+  recordsAdditions = false,
+): ToolProfile {
   const alias = TOOLS.has(tool)
     ? undefined
     : all.filter((one) => "alias" in one).find((one) => isToolName(one.alias, tool));
@@ -78,6 +85,7 @@ export function profileOf(tool: string, all: readonly Description[], recordsPrin
     isOpaque: does === undefined && descriptions.length === 0 && !alias,
     mayUseFiles: guessedUse(tool) !== undefined,
     recordsPrints,
+    recordsAdditions,
   };
 }
 
@@ -86,6 +94,7 @@ export function analyse(call: Call, folders: Folders, tool: ToolProfile): Analys
     return asOneAction(call, folders, tool);
   const recorder = new ActionRecorder(folders, tool.wrappers);
   recorder.recordsPrints = tool.recordsPrints;
+  recorder.recordsAdditions = tool.recordsAdditions;
   recorder.tables = tool.tables;
   const builtIn =
     tool.alias &&
@@ -149,7 +158,7 @@ export function underProfile(analysed: AnalysedCall, tool: ToolProfile): Analyse
 
 function holdsUnder({ tool: own, actions }: AnalysedCall, other: ToolProfile): boolean {
   if (own === other) return true;
-  if (other.recordsPrints && !own.recordsPrints) return false;
+  if ((other.recordsPrints && !own.recordsPrints) || (other.recordsAdditions && !own.recordsAdditions)) return false;
   const isRun = (program = ""): boolean =>
     actions.some((action) => action.kind === "run" && action.program === program.toLowerCase());
   const relevant = ({ descriptions, alias, wrappers, tables }: ToolProfile): string =>

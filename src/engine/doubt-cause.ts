@@ -314,7 +314,10 @@ function inputCause(field: Field, value: unknown): string {
 function gitCause(name: "recoverable" | "committed", view: ActionView): string {
   const { action, evaluation } = view;
   if (action.kind === "run" && hasHole(action.cwd)) return folderCause(view);
-  const what = name === "committed" ? "Whether the file is committed" : "Whether it would lose work";
+  const what =
+    name === "committed"
+      ? `Whether the ${action.kind === "install" ? "package" : "file"} is committed`
+      : "Whether it would lose work";
   const { files } = evaluation.folders;
   if (!files?.uncommitted) return `${what} is not known, as git's state cannot be looked at here. ${NOT_THE_CALL}`;
   const { actions } = evaluation.analysed;

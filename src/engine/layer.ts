@@ -85,10 +85,10 @@ export class LayerRules implements LayerNames {
     return undefined;
   }
 
-  /** Whether a rule, notice or mark is on `print`. */
-  watchesOutput(): boolean {
-    const onPrint = this.rules.index.kinds.print ?? this.notices?.index.kinds.print;
-    return onPrint !== undefined || this.marks?.selects("print") === true;
+  /** Whether a rule, notice or mark is on this kind. */
+  watches(kind: "print" | "install"): boolean {
+    const onKind = this.rules.index.kinds[kind] ?? this.notices?.index.kinds[kind];
+    return onKind !== undefined || this.marks?.selects(kind) === true;
   }
 
   /** The paths that one of its tables and its marks name. */

@@ -213,7 +213,8 @@ function partsFor(layer: LayerRules, evaluation: Evaluation, parts: readonly Cal
 function planOf(name: string, layers: readonly LayerRules[]): Plan {
   if (typeof name !== "string") throw new TypeError("the tool's name is not text");
   const ofServer = serverDescriptions(name);
-  const recordsPrints = layers.some((layer) => layer.watchesOutput());
+  const recordsPrints = layers.some((layer) => layer.watches("print"));
+  const recordsAdditions = layers.some((layer) => layer.watches("install"));
   const profile = (counted: readonly LayerRules[], known: typeof ofServer = []): ToolProfile =>
     profileOf(
       name,
@@ -226,6 +227,7 @@ function planOf(name: string, layers: readonly LayerRules[]): Plan {
         ),
       ],
       recordsPrints,
+      recordsAdditions,
     );
   const panel = (
     judging: readonly LayerRules[],

@@ -60,7 +60,7 @@ export interface Context extends Identity {
   /** Without it, `seen` and `count` are unknown. */
   readonly history?: History | undefined;
   /** Without it, paths are taken as typed. */
-  readonly files?: FileView | undefined;
+  readonly files?: ProjectView | undefined;
   /** Values for fields such as `branch` and `committed`, in place of what the disk or the environment would say. */
   readonly assumed?: Readonly<Record<string, unknown>> | undefined;
   /** The call acts on a disk that cannot be looked at, so any path may be a link to anywhere. */
@@ -124,6 +124,12 @@ export interface FileView {
   showsValue?(file: string, part: FilePart): boolean;
   /** Whether an inherited variable has several lines. */
   spansLines?(name: string): boolean;
+}
+
+/** The disk, with what its files held at the last commit. */
+export interface ProjectView extends FileView {
+  /** The text in `HEAD` of a real path, of at most 1 MB. */
+  committedText?(file: string): string | undefined;
 }
 
 /** Prints the lines that hold, in lower case, every text of one of the lists, and `context` lines around them. */

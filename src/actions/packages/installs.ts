@@ -2,6 +2,7 @@
 //
 //   npm install zod ms      two installs
 //   npm ci                  one, with no `package`: it is whatever the manifest names
+//   cargo build             none, but for a package that the manifest has gained since the last commit
 //   npx tsc                 none, if the project has that program
 import type { Installs } from "../../catalog/parse-table.ts";
 import type { Registry } from "../../catalog/table.ts";
@@ -10,16 +11,20 @@ import type { InstallAction, RunAction } from "../action.ts";
 import { ELSEWHERE } from "../command/launch.ts";
 import { findPhrase } from "../command/phrases.ts";
 import { hasScheme } from "../network/address.ts";
-import { expandHome, isInside } from "../paths/resolve.ts";
+import { expandHome, isInside, parentOf } from "../paths/resolve.ts";
 import type { ActionRecorder } from "../recorder.ts";
 import { mayHaveChanged } from "../written-files.ts";
 import {
+  addedPackages,
   foldersUp,
   hasManifests,
   isNamedInManifests,
+  listAt,
   listedInManifests,
   manifestsFor,
   namesInList,
+  withMembers,
+  type Manifest,
 } from "./manifests.ts";
 import { recordRegistries } from "./registries.ts";
 import { isArchive, parseSpec, type PackageSpec } from "./specs.ts";
@@ -28,16 +33,19 @@ export function recordInstalls(action: RunAction, recorder: ActionRecorder): voi
   const { installs } = action.line.table;
   if (!installs) return;
   const start = recorder.actions.length;
-  if (!action.readonly) new Installer(installs, action, recorder).record();
+  const installer = action.readonly ? undefined : new Installer(installs, action, recorder);
+  installer?.record();
   const contacts = !action.line.has("--help") && findPhrase(action.line, installs.contacts) !== undefined;
   if (contacts || recorder.actions.length > start) recordRegistries(installs, action, recorder);
+  if (recorder.recordsAdditions) installer?.recordAdditions();
 }
 
 /** For a tool that is described as installing. Nothing says from where, so a manifest of either common kind counts. */
 export function recordToolInstall(text: string, cwd: string, recorder: ActionRecorder): void {
   const registry = /^[\w.[\],-]+ ?(?:[<>!~=]=|[<>]|\[)/.test(text) ? "pypi" : "npm";
   const { name, version, source, isPath } = parseSpec(text, registry);
-  const isNamed = (one: Registry): boolean | undefined => isNamedInManifests(name, one, cwd, recorder.folders);
+  const isNamed = (one: Registry, inHead?: boolean): boolean | undefined =>
+    isNamedInManifests(name, one, cwd, recorder.folders, inHead);
   recorder.actions.push({
     kind: "install",
     possible: false,
@@ -47,7 +55,7 @@ export function recordToolInstall(text: string, cwd: string, recorder: ActionRec
     package: isPath ? recorder.resolve(name, cwd) : name,
     version,
     source,
-    isDeclared: () => isNamed("pypi") === true || isNamed("npm"),
+    isDeclared: (inHead) => isNamed("pypi", inHead) === true || isNamed("npm", inHead),
   });
 }
 
@@ -59,6 +67,8 @@ class Installer {
   private readonly start: number;
   /** A registry, repository or folder that the command names in place of the usual registry. */
   private readonly source: string | undefined;
+  /** Those whose packages it fetches. */
+  private readonly manifests: (() => Manifest[])[] = [];
 
   constructor(table: Installs, action: RunAction, recorder: ActionRecorder) {
     this.table = table;
@@ -80,8 +90,12 @@ class Installer {
     for (const text of this.valuesOf(table.extraOptions))
       for (const one of text.split(/,(?=\s*[a-z])/i)) this.fetch(one.trim());
 
-    if (restores?.isSure) this.restore();
-    else if (adds?.isSure) {
+    if (restores?.isSure) {
+      this.restore();
+      // As `uv pip sync` takes them.
+      const lists = table.registry === "pypi" ? line.operandTexts(restores.next) : [];
+      for (const file of lists) this.fetchList(file);
+    } else if (adds?.isSure) {
       const texts = [...named, ...line.operandTexts(adds.next)];
       const lists = this.valuesOf(table.listOptions);
       for (const text of texts) this.fetch(text);
@@ -102,6 +116,32 @@ class Installer {
       const [entry = ""] = line.operandTexts(imports.next);
       if (/^(?:npm|jsr|https?):|^\w[^@]*@/.test(entry)) this.fetch(entry);
     } else if (adds ?? runs) this.add({ name: ANY }, () => undefined);
+  }
+
+  /** One install for each package that the command fetches because a manifest has gained it. */
+  recordAdditions(): void {
+    const { registry, syncs } = this.table;
+    const { line, cwd } = this.action;
+    const { folders, budget } = this.recorder;
+    if (!folders.files || cwd.startsWith(ELSEWHERE)) return;
+    const start = this.manifests.flatMap((find) => find());
+    if (findPhrase(line, syncs) && !line.hasAny("--global", "--help", "--offline"))
+      start.push(...manifestsFor(registry, cwd, folders));
+    const other = this.valuesOf(["--manifest-path", "--gemfile"]).map((file) => parentOf(this.pathOf(file)));
+    for (const folder of start.length > 0 ? [...other, ...this.valuesOf(["--project"])] : [])
+      start.push(...manifestsFor(registry, this.pathOf(folder), folders));
+    const manifests = withMembers(start, registry, folders);
+    // A formatter or a checkout also writes below a folder, but adds nothing of the agent's.
+    const earlier = this.earlier().filter(
+      (one) => one.kind === "write" && !one.recursive && !one.owner?.line.table.formats,
+    );
+    budget.spend(manifests.length * (2000 + earlier.length * 60));
+    if (manifests.some(([path]) => mayHaveChanged(path, earlier))) return this.add({ name: ANY }, () => undefined);
+    const { names, isSure } = addedPackages(manifests, registry, cwd, folders);
+    for (const name of names) {
+      const isCommitted = isSure && name !== ANY ? false : undefined;
+      this.add({ name: name.replace(/(?<=:\/\/)[^/]*@|\?.*/g, "") }, (inHead) => (inHead ? isCommitted : true));
+    }
   }
 
   private valuesOf(names: readonly string[]): string[] {
@@ -131,10 +171,10 @@ class Installer {
     }
     const source = this.source ?? spec.source;
     const version = spec.version ?? this.valuesOf(table.versionOptions).at(-1);
-    this.add({ name: spec.name, version, source }, () => {
+    this.add({ name: spec.name, version, source }, (inHead) => {
       if (source !== undefined) return hasHole(source) ? undefined : false;
       if (action.cwd.startsWith(ELSEWHERE)) return hasManifests(table.registry) ? undefined : false;
-      const isNamed = isNamedInManifests(spec.name, table.registry, action.cwd, recorder.folders);
+      const isNamed = isNamedInManifests(spec.name, table.registry, action.cwd, recorder.folders, inHead);
       if (isNamed) return this.isUnchanged(action.cwd);
       // An earlier install may bring the program, in a package of another name.
       const mayBeThere =
@@ -149,12 +189,14 @@ class Installer {
     if (file === "-" || path.startsWith("/dev/") || hasHole(path)) this.add({ name: ANY }, () => undefined);
     else if (!this.isOwn(path)) this.add({ name: path }, () => false);
     else {
+      const list = listAt(path, this.table.registry);
+      this.manifests.push(() => [list]);
       const isChanged = (): boolean => mayHaveChanged(path, this.earlier());
       this.add(
         undefined,
-        () => (this.source !== undefined || isChanged() ? undefined : true),
+        (inHead) => (this.source !== undefined || isChanged() || this.isUnseen(inHead) ? undefined : true),
         () => ({
-          names: isChanged() ? [ANY] : namesInList(path, this.table.registry, this.recorder.folders),
+          names: isChanged() ? [ANY] : namesInList(list, this.table.registry, this.recorder.folders),
           isLocked: false,
         }),
       );
@@ -166,16 +208,22 @@ class Installer {
     // As in `cargo install --path .`, the source may be the project itself.
     const isElsewhere = source !== undefined && !(source.startsWith(".") && this.isOwn(this.pathOf(source)));
     if (!hasManifests(this.table.registry)) this.add({ name: ANY }, () => false);
-    else if (!isElsewhere)
+    else if (!isElsewhere) {
+      this.manifests.push(() => manifestsFor(this.table.registry, folder, this.recorder.folders));
       this.add(
         undefined,
-        () => this.isUnchanged(folder),
+        (inHead) => (this.isUnseen(inHead) ? undefined : this.isUnchanged(folder)),
         () => {
           const listed = listedInManifests(this.table.registry, folder, this.recorder.folders);
           return this.isUnchanged(folder) ? listed : { names: [...listed.names, ANY], isLocked: false };
         },
       );
-    else this.add({ name: source }, () => (this.table.registry === "crates" ? false : undefined));
+    } else this.add({ name: source }, () => (this.table.registry === "crates" ? false : undefined));
+  }
+
+  /** What a manifest has gained is an install of its own, so the rest is committed, if the disk could tell them apart. */
+  private isUnseen(inHead = false): boolean {
+    return inHead && (!this.recorder.folders.files || this.action.cwd.startsWith(ELSEWHERE));
   }
 
   /** What a manifest says on the disk is in doubt once the call has written it. */

@@ -2,115 +2,19 @@
 import type { Registry } from "../../catalog/table.ts";
 import type { FileView } from "../../program/call.ts";
 import { ANY, hasHole } from "../../text/holes.ts";
-import { isRecord } from "../../text/json.ts";
 import type { ListedPackages } from "../action.ts";
 import type { Folders } from "../paths/folders.ts";
-import { baseName, childOf, isInside, parentOf } from "../paths/resolve.ts";
+import { gitStateOf } from "../paths/git-state.ts";
+import { realPath } from "../paths/real-path.ts";
+import { baseName, childOf, isInside, parentOf, resolvePath } from "../paths/resolve.ts";
+import { FILES, isMember, isName, REQUIREMENTS, type Format } from "./manifest-formats.ts";
 import { usualPackageName } from "./specs.ts";
 
-interface Format {
-  readonly names: (text: string) => string[];
-  /** A text with the same names and nothing else, for the audit log. */
-  readonly kept: (text: string) => string;
-}
-
-/** The pattern's first group is a name. It also matches what it has matched. */
-function lines(pattern: RegExp): Format {
-  return {
-    names: (text) => [...text.matchAll(pattern)].map(([, name = ""]) => name),
-    kept: (text) => text.match(pattern)?.join("\n") ?? "",
-  };
-}
-
-function json(...keys: string[]): Format {
-  const names = (text: string): string[] => {
-    try {
-      const whole: unknown = JSON.parse(text);
-      return keys.flatMap((key) => (isRecord(whole) && isRecord(whole[key]) ? Object.keys(whole[key]) : []));
-    } catch {
-      // The package manager refuses it too.
-      return [];
-    }
-  };
-  const kept = (text: string): string =>
-    JSON.stringify({ [keys[0] ?? ""]: Object.fromEntries(names(text).map((name) => [name, ""])) });
-  return { names, kept };
-}
-
-const KEYS_ARE_NAMES = /^(?:.*\.)?(?:(?:dev-|build-)?dependencies|(?:dev-)?packages)(?:\.([\w-]+))?$/;
-const LISTS_ARE_NAMES = /^(?:project\.optional-dependencies|dependency-groups|tool\.pdm\.dev-dependencies)$/;
-const TOML_LIST = /^ *([\w"-]+) *= *\[((?:"[^"\n]*"|'[^'\n]*'|#[^\n]*\n|[^\]"'#])*)\]/gm;
-
-/** A parser of all of TOML would cost every start of the hook more than these few shapes are worth. */
-function tomlNames(text: string): string[] {
-  const [, ...parts] = text.split(/^ *\[\[?([\w."'(][^\]\n]*)\]\]? *(?:#.*)?\r?$/m);
-  return parts.flatMap((header, at) => {
-    const body = parts[at + 1] ?? "";
-    if (at % 2 === 1) return [];
-    const hasLists = LISTS_ARE_NAMES.test(header);
-    const table = hasLists ? null : KEYS_ARE_NAMES.exec(header);
-    if (table) return table[1] ?? lines(/^ *"?([\w-]+(?:\.(?!workspace\b)[\w-]+)*)(?:\.workspace)?"? *=/gm).names(body);
-    return [...body.matchAll(TOML_LIST)].flatMap(([, key = "", list = ""]) =>
-      hasLists || /^(?:dev-)?dependencies$/.test(key)
-        ? lines(/(?:^|,)\s*["']([\w.-]+)/g).names(
-            list.replace(/(?:^|\s)#.*/g, "").replace(/(["'][\w.-]+)[^"'\n]*/g, "$1"),
-          )
-        : [],
-    );
-  });
-}
-
-const TOML: Format = {
-  names: tomlNames,
-  kept: (text) => ["[dependencies]", ...tomlNames(text).map((name) => `"${name}" = ""`)].join("\n"),
-};
-const TOML_LOCK = lines(/^name = "([^"]+)"/gm);
-const NPM_LOCK = lines(/node_modules\/((?:@[^/"]+\/)?[^/"]+)":/g);
-const YAML_LOCK = lines(/^ {0,2}["']?\/?((?:@[\w.-]+\/)?[\w.-]+)@/gm);
-const DENO = lines(/"(?:npm:)?((?<=npm:)(?:@[\w.-]+\/)?[\w.-]+|jsr:@[\w.-]+\/[\w.-]+)/g);
-const REQUIREMENTS = lines(/^(\w[\w.-]*)(?=[\s[<>=!~;]|$)/gm);
-const DOTNET = lines(/<Package(?:Reference|Version)\s+Include="([^"]+)"/g);
-const CONDA = lines(/^ *- *(?:[\w-]+::)?(\w[\w.-]*)(?=[\s<>=!~]|$)/gm);
-
-/** Manifests come first, since a lock file may be too large to read. A leading `*` stands for any name. */
-const FILES: Readonly<Partial<Record<Registry, Readonly<Record<string, Format>>>>> = {
-  npm: {
-    "package.json": json("dependencies", "devDependencies", "optionalDependencies", "peerDependencies"),
-    "deno.json": DENO,
-    "deno.jsonc": DENO,
-    "package-lock.json": NPM_LOCK,
-    "npm-shrinkwrap.json": NPM_LOCK,
-    "pnpm-lock.yaml": YAML_LOCK,
-    "yarn.lock": YAML_LOCK,
-    "bun.lock": lines(/: \["((?:@[\w.-]+\/)?[\w.-]+)@/g),
-  },
-  pypi: {
-    "pyproject.toml": TOML,
-    Pipfile: TOML,
-    "requirements.txt": REQUIREMENTS,
-    "requirements-dev.txt": REQUIREMENTS,
-    "requirements-test.txt": REQUIREMENTS,
-    "dev-requirements.txt": REQUIREMENTS,
-    "uv.lock": TOML_LOCK,
-    "poetry.lock": TOML_LOCK,
-    "pdm.lock": TOML_LOCK,
-  },
-  conda: { "environment.yml": CONDA, "environment.yaml": CONDA, "pixi.toml": TOML },
-  crates: { "Cargo.toml": TOML, "Cargo.lock": TOML_LOCK },
-  go: { "go.mod": lines(/^(?:require)?[ \t]+([\w.~/-]+) v\d/gm) },
-  gems: { Gemfile: lines(/^[ \t]*gem[ (]+["']([\w.-]+)/gm), "Gemfile.lock": lines(/^ {4}([\w.-]+) \(/gm) },
-  packagist: {
-    "composer.json": json("require", "require-dev"),
-    "composer.lock": lines(/"name": "([\w.-]+\/[\w.-]+)"/g),
-  },
-  nuget: { "*.csproj": DOTNET, "*.fsproj": DOTNET, "Directory.Packages.props": DOTNET },
-  brew: { Brewfile: lines(/^(?:brew|cask) +["']([^"']+)/gm) },
-  pub: { "pubspec.lock": lines(/^ {2}(\w+):/gm) },
-  hex: { "mix.exs": lines(/\{:(\w+), *"/g) },
-};
-
 /** These also name the packages that other packages need, and those of every workspace. */
-const LOCK_FILE = /(?:\.lock|-lock\.\w+|-shrinkwrap\.json|\/go\.mod)$/;
+const LOCK_FILE = /(?:\.lock|-lock\.\w+|-shrinkwrap\.json)$/;
+const MAX_FOLDERS = 2000;
+
+export type Manifest = [path: string, format: Format];
 
 export function hasManifests(registry: Registry): boolean {
   return registry in FILES;
@@ -125,12 +29,19 @@ export function foldersUp(cwd: string, { project }: Folders): string[] {
 }
 
 /** Where a package manager that works in this folder may find a manifest or a lock file. */
-export function manifestsFor(registry: Registry, cwd: string, folders: Folders): [path: string, format: Format][] {
-  return foldersUp(cwd, folders).flatMap((folder) =>
-    Object.entries(FILES[registry] ?? {}).flatMap(([name, format]) =>
-      namesLike(name, folder, folders.files).map((one): [string, Format] => [childOf(folder, one), format]),
-    ),
+export function manifestsFor(registry: Registry, cwd: string, folders: Folders): Manifest[] {
+  return foldersUp(cwd, folders).flatMap((folder) => manifestsIn(folder, registry, folders));
+}
+
+function manifestsIn(folder: string, registry: Registry, { files }: Folders): Manifest[] {
+  return Object.entries(FILES[registry] ?? {}).flatMap(([name, format]) =>
+    namesLike(name, folder, files).map((one): Manifest => [childOf(folder, one), format]),
   );
+}
+
+/** A list such as `pip install -r` takes. */
+export function listAt(path: string, registry: Registry): Manifest {
+  return [path, FILES[registry]?.[baseName(path)] ?? REQUIREMENTS];
 }
 
 function namesLike(name: string, folder: string, files: FileView | undefined): string[] {
@@ -139,7 +50,7 @@ function namesLike(name: string, folder: string, files: FileView | undefined): s
   return entries.map((entry) => entry.name).filter((one) => one.endsWith(name.slice(1)));
 }
 
-const namesRead = new WeakMap<FileView, Map<string, { text: string; names: ReadonlySet<string> }>>();
+const entriesRead = new WeakMap<FileView, Map<string, { text: string; entries: ReadonlySet<string> }>>();
 
 /** Undefined if a file that could name the package cannot be read. */
 export function isNamedInManifests(
@@ -147,6 +58,7 @@ export function isNamedInManifests(
   registry: Registry,
   cwd: string,
   folders: Folders,
+  inHead = false,
 ): boolean | undefined {
   const { files } = folders;
   if (!hasManifests(registry)) return false;
@@ -155,7 +67,7 @@ export function isNamedInManifests(
   const wanted = registry === "go" ? name.split("/").map((_, at, all) => all.slice(0, at + 1).join("/")) : [name];
   let isComplete = true;
   for (const [path, format] of manifestsFor(registry, cwd, folders)) {
-    const names = namesIn(path, format, registry, files);
+    const names = (inHead ? entriesInHead : entriesOnDisk)([path, format], registry, folders);
     if (wanted.some((one) => names.has(one))) return true;
     isComplete &&= !names.has(ANY);
   }
@@ -169,8 +81,8 @@ export function listedInManifests(registry: Registry, cwd: string, folders: Fold
   const wanted: string[] = [];
   const locked = new Set<string>();
   for (const [path, format] of manifestsFor(registry, cwd, folders)) {
-    const isLock = LOCK_FILE.test(path);
-    for (const name of namesIn(path, format, registry, files)) {
+    const isLock = LOCK_FILE.test(path) || registry === "go";
+    for (const name of [...entriesOnDisk([path, format], registry, folders)].filter(isName)) {
       if (isLock) locked.add(name);
       else wanted.push(name);
     }
@@ -180,25 +92,98 @@ export function listedInManifests(registry: Registry, cwd: string, folders: Fold
   return { names: [...unlocked, ...locked], isLocked: locked.size > 0 && unlocked.length === 0 };
 }
 
-/** The packages in a list such as `pip install -r` takes, which may bring in other lists. */
-export function namesInList(path: string, registry: Registry, { files }: Folders): string[] {
-  if (!files) return [];
-  const format = FILES[registry]?.[baseName(path)] ?? REQUIREMENTS;
-  const includes = /^\s*(?:-r|--requirement)/m.test(files.read(path) ?? "");
-  return [...namesIn(path, format, registry, files), ...(includes ? [ANY] : [])];
+/** The packages in a list, and in those that it brings in. */
+export function namesInList(list: Manifest, registry: Registry, folders: Folders): string[] {
+  return withMembers([list], registry, folders)
+    .flatMap((one) => [...entriesOnDisk(one, registry, folders)])
+    .filter(isName);
+}
+
+/** These without the lock files, and the manifests that they bring in. A hole stands for those past the limit. */
+export function withMembers(start: readonly Manifest[], registry: Registry, folders: Folders): Manifest[] {
+  const { files, windows } = folders;
+  const found = new Map<string, Format>();
+  const add = (all: readonly Manifest[]): void => {
+    for (const [path, format] of all) if (!LOCK_FILE.test(path) && !found.has(path)) found.set(path, format);
+  };
+  let left = MAX_FOLDERS;
+  const fitting = (from: string, [name, ...rest]: readonly string[]): string[] => {
+    if (--left < 0) return [];
+    if (name === undefined) return [from];
+    // Any pattern is taken for a `*`.
+    if (!/[*?[{]/.test(name)) return fitting(resolvePath(name, from, windows), rest);
+    const below = (files?.list(from) ?? []).filter(
+      (one) => one.kind !== "file" && !/^\.|^node_modules$/.test(one.name),
+    );
+    const deeper = below.flatMap((one) => fitting(childOf(from, one.name), name === "**" ? [name, ...rest] : rest));
+    return name === "**" ? [...fitting(from, rest), ...deeper] : deeper;
+  };
+  add(start);
+  for (const manifest of found) {
+    for (const entry of entriesOnDisk(manifest, registry, folders)) {
+      if (!isMember(entry) || entry.startsWith("./!")) continue;
+      const from = entry.startsWith(".//") ? "/" : parentOf(manifest[0]);
+      for (const path of fitting(from, entry.split("/").filter(Boolean)))
+        add(files?.kind(path) === "file" ? [[path, manifest[1]]] : manifestsIn(path, registry, folders));
+    }
+  }
+  return left < 0 ? [...found, [ANY, REQUIREMENTS]] : [...found];
+}
+
+/**
+ * What new or changed manifests name, and the committed ones do not. `isSure` is false if one of those cannot be read.
+ * A lock file adds nothing, since an approved package brings others into it.
+ */
+export function addedPackages(
+  manifests: readonly Manifest[],
+  registry: Registry,
+  cwd: string,
+  folders: Folders,
+): { names: string[]; isSure: boolean } {
+  const wanted = manifests.flatMap((one) => {
+    const entries = entriesOnDisk(one, registry, folders);
+    return entries.size === 0 || gitStateOf(one[0], folders) === "committed" ? [] : [...entries];
+  });
+  const names = new Set(wanted.filter((entry) => !isMember(entry)));
+  let isSure = true;
+  for (const one of names.size === 0 ? [] : [...manifests, ...manifestsFor(registry, cwd, folders)]) {
+    if (names.size === 0) break;
+    for (const entry of entriesInHead(one, registry, folders)) {
+      if (entry === ANY) isSure = false;
+      else names.delete(entry);
+    }
+  }
+  return { names: [...names], isSure };
 }
 
 /** A file that cannot be read may name anything. */
-function namesIn(path: string, format: Format, registry: Registry, files: FileView): ReadonlySet<string> {
-  const text = files.read(path);
-  if (text === undefined) return new Set(files.kind(path) === undefined ? [] : [ANY]);
-  const known = namesRead.get(files) ?? new Map<string, { text: string; names: ReadonlySet<string> }>();
-  namesRead.set(files, known);
+function entriesOnDisk([path, format]: Manifest, registry: Registry, { files }: Folders): ReadonlySet<string> {
+  if (!files) return new Set();
+  const text = hasHole(path) ? undefined : files.read(path);
+  if (text === undefined) return new Set(hasHole(path) || files.kind(path) !== undefined ? [ANY] : []);
+  const known = entriesRead.get(files) ?? new Map<string, { text: string; entries: ReadonlySet<string> }>();
+  entriesRead.set(files, known);
   const last = known.get(path);
-  if (last?.text === text) return last.names;
-  const names = new Set(format.names(text.replace(/^\uFEFF/, "")).map((one) => usualPackageName(one, registry)));
-  known.set(path, { text, names });
-  return names;
+  if (last?.text === text) return last.entries;
+  const entries = entriesOf(text, format, registry);
+  known.set(path, { text, entries });
+  return entries;
+}
+
+function entriesInHead([path, format]: Manifest, registry: Registry, folders: Folders): ReadonlySet<string> {
+  const { files } = folders;
+  const real = realPath(path, folders, true);
+  if (hasHole(real)) return new Set([ANY]);
+  if (files?.kind(real) === undefined || files.committed?.(real) === false) return new Set();
+  if (gitStateOf(real, folders) === "committed") return entriesOnDisk([path, format], registry, folders);
+  const text = files.committedText?.(real);
+  return text === undefined ? new Set([ANY]) : entriesOf(text, format, registry);
+}
+
+function entriesOf(text: string, format: Format, registry: Registry): Set<string> {
+  // pip also reads UTF-16.
+  const entries = text.includes("\0") ? [ANY] : format.entries(text.replace(/^\uFEFF/, ""));
+  return new Set(entries.map((one) => (isName(one) ? usualPackageName(one, registry) : one)));
 }
 
 /** The part of a manifest or lock file that names packages, for the audit log. */
@@ -210,5 +195,5 @@ export function manifestLines(text: string, path: string): string | undefined {
         return format.kept(text.replace(/^\uFEFF/, ""));
     }
   }
-  return undefined;
+  return /requirements[^/]*(?:\/[^/]+)?\.(?:txt|in)$/.test(path) ? REQUIREMENTS.kept(text) : undefined;
 }

@@ -117,6 +117,7 @@ export const python: Tables = {
       ...UV_INSTALLS,
       adds: "add, pip install, tool install|upgrade",
       restores: "sync, pip sync",
+      syncs: "add|remove|run",
       runs: "tool run",
       contacts: "lock|remove, pip compile",
     },
@@ -213,6 +214,7 @@ export const python: Tables = {
       ...FROM_PYPI,
       manager: "poetry",
       adds: "add|update, self add",
+      syncs: "add|update",
       restores: "install|sync",
       contacts: "lock|search",
     },
@@ -241,7 +243,14 @@ export const python: Tables = {
     },
   },
   pdm: {
-    installs: { ...FROM_PYPI, manager: "pdm", adds: "add|update", restores: "install|sync", contacts: "lock" },
+    installs: {
+      ...FROM_PYPI,
+      manager: "pdm",
+      adds: "add|update",
+      syncs: "add|update",
+      restores: "install|sync",
+      contacts: "lock",
+    },
     options: `${INFO} -v|--verbose -q|--quiet -g|--global -p|--project=list !-c|--config=list -n|--non-interactive`,
     when: ABOUT,
     commands: {
@@ -251,7 +260,14 @@ export const python: Tables = {
     },
   },
   pipenv: {
-    installs: { ...FROM_PYPI, manager: "pipenv", adds: "install|update", restores: "sync", contacts: "lock" },
+    installs: {
+      ...FROM_PYPI,
+      manager: "pipenv",
+      adds: "install|update",
+      syncs: "install|update",
+      restores: "sync",
+      contacts: "lock",
+    },
     options: "-h|--help --version -v|--verbose -q|--quiet !--python=list --pypi-mirror=url --venv --where !--rm",
     when: ABOUT,
     commands: {

@@ -154,7 +154,8 @@ const READERS: { readonly [Name in Exclude<FieldName, "input" | "fact">]: ValueR
   tables: ({ action: { tables } }, { narrow }) =>
     narrow ? tables : [...new Set(tables.flatMap((name) => [name, name.slice(name.lastIndexOf(".") + 1)]))],
   unbounded: ({ action }) => action.unbounded ?? UNKNOWABLE,
-  committed: (view) => isCommitted(view, view.action) ?? UNKNOWABLE,
+  committed: (view) =>
+    (view.action.kind === "install" ? view.action.isDeclared(true) : isCommitted(view, view.action)) ?? UNKNOWABLE,
   recoverable: (view) => isRecoverable(view, view.action) ?? UNKNOWABLE,
   change: ({ action }) => action.change,
   secret: (view) => isSecret(view, view.action),

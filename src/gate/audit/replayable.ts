@@ -1,4 +1,5 @@
-import type { Call, Context, FileView } from "../../program/call.ts";
+import type { Call, Context, FileView, ProjectView } from "../../program/call.ts";
+import { IN_HEAD } from "../committed-text.ts";
 import { diffKey } from "../disk/disk-view.ts";
 import type { AuditRecord, RecordedDisk } from "./record.ts";
 import { isDigest, textWithDigest } from "./script-digest.ts";
@@ -53,7 +54,7 @@ export function replayable(record: AuditRecord): Replayable | undefined {
   };
 }
 
-function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): FileView {
+function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): ProjectView {
   function answer<T>(
     question: keyof FileView,
     path: string,
@@ -69,6 +70,7 @@ function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): FileView 
     list: (folder) => answer("list", folder, disk.list)?.map(([name, kind]) => ({ name, kind })),
     tracked: (path) => answer("tracked", path, disk.tracked)?.map(([name, kind]) => ({ name, kind })),
     committed: (path) => answer("committed", path, disk.committed),
+    committedText: (file) => answer("read", IN_HEAD + file, disk.read),
     uncommitted: (path) => answer("uncommitted", path, disk.uncommitted),
     gitChanges: (question) => answer("gitChanges", question, disk.gitChanges),
     diffed: (top, question) => answer("diffed", diffKey(top, question), disk.diffed),
