@@ -88,7 +88,7 @@ export interface TreeChange {
   readonly isMove: boolean;
   /** Lists that take in every file that it changes, each closer and costlier than the last. Any may be untold. */
   readonly bounds: readonly (() => readonly GitChange[] | undefined)[];
-  /** Without bounds, as after a `git fetch`: what it would change if its revisions stayed as they are on the disk. */
+  /** Where no bound tells, as after a `git fetch`: what self-protection takes it to change. */
   readonly likely?: () => readonly GitChange[] | undefined;
 }
 

@@ -86,7 +86,28 @@ test("a rule on writes stops what brings changes, and withholds the allow from a
     "deny write unless path within project",
     'ask write where path within "~/.ssh"',
   ])
-    for (const command of ["git pull", "git merge edits"]) expect.soft(verdict(policy, command), policy).toBe("allow");
+    expect.soft(verdict(policy, "git merge edits"), policy).toBe("allow");
+});
+
+test("no rule allows a change of files that cannot be listed, and none asks about it", () => {
+  const { git, verdict } = branches();
+  git("remote", "add", "origin", "https://example.com/a");
+  git("update-ref", "refs/remotes/origin/main", "plain");
+  git("config", "alias.up", "pull --rebase");
+  git("branch", "fix/a");
+  const expected = {
+    pass: `git pull|git up|git fetch && git merge origin/main|git fetch && git rebase origin/main|git fetch && git switch a
+      git fetch && git cherry-pick origin/main|git fetch && git worktree add a origin/main|git remote update && git merge
+      git fetch && git reset --keep origin/main|git fetch && git reset origin/main && git stash|git merge missing
+      while true; do git merge origin/main; git fetch; done|git branch a edits && git merge a|git merge $(git rev-parse old)
+      git switch --orphan a|git submodule update|git subtree pull -P a origin main|git svn rebase|gh pr checkout 7`,
+    allow: `git fetch|git merge origin/main|git fetch && git log origin/main|git fetch && git checkout -b a
+      git switch fix/a && git fetch|git reset && git stash|git clone https://example.com/a.git|git pull --help`,
+  };
+  for (const [wanted, commands] of Object.entries(expected))
+    for (const command of commands.split(/\||\n\s*/))
+      for (const policy of ["", `${GUARD} if unsure deny`]) expect.soft(verdict(policy, command), command).toBe(wanted);
+  expect(verdict('deny write where path matches "*.sql"', "git clone https://example.com/a.git")).toBe("pass");
 });
 
 test.each([".perm/a.perm", ".claude/settings.json"])("self-protection sees git bring in %s", (file) => {
@@ -104,7 +125,7 @@ test.each([".perm/a.perm", ".claude/settings.json"])("self-protection sees git b
     expect.soft(verdict("", command), command).toBe("ask");
   for (const command of ["git switch theirs", "git reset --hard theirs", "git fetch && git merge theirs"])
     expect.soft(verdict("", command), command).toBe("pass");
-  for (const command of ["git merge plain", "git switch plain", "git fetch && git merge plain"])
+  for (const command of ["git merge plain", "git switch plain"])
     expect.soft(verdict("", command), command).toBe("allow");
   git("merge", "theirs");
   expect(verdict("", "git revert HEAD")).toBe("ask");

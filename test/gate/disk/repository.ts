@@ -30,7 +30,7 @@ export function repository(...options: string[]) {
       project,
       cwd: project,
       home: `${root}/home`,
-      files: diskView(),
+      files: diskView(undefined, {}),
     });
   return { root, top, git, write, commit, verdict };
 }

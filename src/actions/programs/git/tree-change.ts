@@ -7,6 +7,7 @@ import type { Effects } from "../../command/effects.ts";
 import { gitVariables } from "../../environment.ts";
 import { realPath } from "../../paths/real-path.ts";
 import { baseName, childOf } from "../../paths/resolve.ts";
+import { tipOf } from "./config.ts";
 import { notIgnored } from "./discards.ts";
 import { workTreeOf } from "./pathspecs.ts";
 import { configOf, currentBranch, isRedirected } from "./targets.ts";
@@ -26,10 +27,50 @@ const FROM_HERE = /^(?:HEAD|@|ORIG_HEAD)|[~^]|\.\./;
 
 export function noteTreeChange(effects: Effects, plan = planOf(effects.action)): void {
   const { action, recorder } = effects;
-  if (!plan || action.line.has("--help")) return;
+  const [verb] = wordsOf(action);
+  if (action.line.has("--help")) return;
+  if (verb === "clone") return noteClone(effects);
+  if (!plan && verb !== "fetch" && verb !== "stash") return;
   const start = recorder.actions.lastIndexOf(action);
+  const before = (): Action[] => recorder.actions.slice(0, start);
+  if (!plan) {
+    recorder.budget.spend(start * 20);
+    const isUnseen =
+      verb === "fetch" ? before().some((one) => takesFetched(one, effects)) : stashesAfterReset(action, before());
+    if (!isUnseen) return;
+  }
   let known: TreeChange | undefined;
-  action.treeChange = () => (known ??= treeChangeOf(effects, plan, recorder.actions.slice(0, start)));
+  action.treeChange = () => (known ??= withWorstCase(treeChangeOf(effects, plan ?? UNTOLD, before())));
+}
+
+/** Files that cannot be listed, as those of `git pull`, may be any. So self-protection withholds the `allow`. */
+function withWorstCase(tree: TreeChange): TreeChange {
+  return tree.bounds.some((bound) => bound()) ? tree : { ...tree, likely: () => [[".perm/policy.perm", "edit"]] };
+}
+
+/** A clone fills an empty folder, so it replaces nothing and only the rules on that folder have a say. */
+function noteClone({ action, recorder }: Effects): void {
+  const [, url = "", folder = baseName(url.replace(/(?:\/?\.git)?\/*$/, "").replaceAll(":", "/"))] = wordsOf(action);
+  const top = (): string => realPath(recorder.resolve(folder, action.cwd), recorder.folders, true);
+  action.treeChange = () => ({ top: top(), isMove: true, bounds: [] });
+}
+
+/** In a loop or in the background, a command that stands before a fetch can also run after it. */
+function takesFetched(action: Action, { recorder: { folders } }: Effects): boolean {
+  if (action.kind !== "run" || action.program !== "git" || !action.treeChange) return false;
+  const isRemote = (name: string): boolean =>
+    /\/|^FETCH_HEAD|@\{u/.test(name) && !tipOf(`refs/heads/${name}`, action.cwd, folders);
+  return planOf(action)?.revisions?.some(isRemote) === true;
+}
+
+/** A stash puts the files back as `HEAD` has them, which after `git reset origin/main` is not what the disk shows. */
+function stashesAfterReset(action: RunAction, before: readonly Action[]): boolean {
+  const [, verb = "push"] = wordsOf(action);
+  const movesHead = (one: RunAction): boolean => /^reset (?!HEAD$)/.test(wordsOf(one).join(" "));
+  return (
+    (verb === "push" || verb === "save") &&
+    before.some((one) => one.kind === "run" && one.program === "git" && movesHead(one))
+  );
 }
 
 function wordsOf({ line }: RunAction): string[] {
@@ -80,7 +121,12 @@ function planOf(action: RunAction): Plan | undefined {
     case "bisect":
       return first === "log" ? undefined : UNTOLD;
     case "submodule":
-      return first === "update" || first === "deinit" ? UNTOLD : undefined;
+      return first === "add" || first === "update" || first === "deinit" ? UNTOLD : undefined;
+    case "subtree":
+    case "lfs":
+    case "svn":
+    case "p4":
+      return words.some((word) => /^(?:add|pull|merge|rebase|checkout|dcommit)$/.test(word)) ? UNTOLD : undefined;
     case "sparse-checkout":
       return first === "list" ? undefined : UNTOLD;
     default:
@@ -98,9 +144,10 @@ function treeChangeOf(effects: Effects, { how, revisions }: Plan, before: readon
   const earlier = before.flatMap((one) => (one.kind === "run" && !one.readonly && !one.transparent ? one : []));
   const verbs = earlier.flatMap((one) => (one.program === "git" ? (wordsOf(one)[0] ?? "") : []));
   const hasMoved = verbs.some((one) => !LEAVES_COMMITS.test(one));
-  if (!revisions || hasHole(top) || revisions.some((text) => hasHole(text) || /\s/.test(text)))
-    return { top, isMove: true, bounds: [] };
   const isUntold =
+    !revisions ||
+    hasHole(top) ||
+    revisions.some((text) => hasHole(text) || /\s/.test(text)) ||
     line.open ||
     (hasMoved && revisions.some((text) => FROM_HERE.test(text))) ||
     isRedirected(action, folders) ||
@@ -112,6 +159,7 @@ function treeChangeOf(effects: Effects, { how, revisions }: Plan, before: readon
     before.some((one) => one.kind === "unknown" && !one.faint) ||
     (how === "stash" && verbs.includes("stash") && revisions[0] !== "stash@{0}") ||
     (how === "stash" && earlier.some((one) => /^stash (?:pop|drop|store|branch)/.test(wordsOf(one).join(" "))));
+  if (isUntold) return { top, isMove: true, bounds: [] };
 
   const changesOf = (way: Plan["how"], revision: string): readonly GitChange[] | undefined => {
     const ask = (name: string): readonly GitChange[] | undefined => files?.gitChanges?.(`${way} ${name} ${top}`);
@@ -134,7 +182,6 @@ function treeChangeOf(effects: Effects, { how, revisions }: Plan, before: readon
     let known: [GitChange[] | undefined] | undefined;
     return () => (known ??= [changesBy(way)])[0];
   };
-  if (isUntold) return { top, isMove: true, bounds: [], likely: bound(how) };
   // A merge changes no file that both sides have alike. That is quick to tell, and holds wherever the call has moved.
   const ways = how !== "merge" ? [how] : hasMoved ? (["move"] as const) : (["move", how] as const);
   return {
