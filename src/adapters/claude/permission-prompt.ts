@@ -20,7 +20,7 @@ export interface PromptOptions {
   readonly gate: GateOptions;
   readonly session: SessionOptions;
   /** Names a hook or a rule of the host's that may have asked about a call, which is then not allowed here unasked. */
-  readonly otherAsker: (call: Call) => string | undefined;
+  readonly otherAsker: (call: Call, isFromClaude: boolean) => string | undefined;
 }
 
 /** Settles the calls that Claude Code would have put to a person. */
@@ -38,7 +38,12 @@ export class PermissionPrompt {
   }
 
   /** `prompt` is `{ tool_name, input, tool_use_id }`. The session's own asker goes before `clientAsk`. Never rejects. */
-  async settle(prompt: Record<string, unknown>, clientAsk: Asker | undefined, signal: AbortSignal): Promise<Outcome> {
+  async settle(
+    prompt: Record<string, unknown>,
+    clientAsk: Asker | undefined,
+    signal: AbortSignal,
+    isFromClaude: boolean,
+  ): Promise<Outcome> {
     try {
       const { tool_name, input: tool_input, tool_use_id } = prompt;
       const { call, callId } = requestOf({ tool_name, tool_input, tool_use_id });
@@ -47,7 +52,7 @@ export class PermissionPrompt {
       const isShell = TOOLS.get(call.tool)?.main === "command";
       const cwd = call.tool.startsWith("mcp__") || shellStaysPut(env) ? start : worstFolder(start, verdictIn, isShell);
       const { otherAsker, session } = this.options;
-      const other = otherAsker(call);
+      const other = otherAsker(call, isFromClaude);
       const entry = this.session.entry(callId);
       const notes = (): string[] =>
         other !== undefined && entry.judgement?.decision.verdict === "allow"

@@ -60,16 +60,17 @@ function promptServer(prompts: PermissionPrompt, asksByRetry: boolean): Server {
     // Claude Code adds the id of the call that it is handling. When the model calls this tool, that is a new one.
     const handled = mcpReq._meta?.["claudecode/toolUseId"];
     if (handled !== undefined && handled !== prompt.tool_use_id) return reply(prompts.refuse(refusal(NOT_FOR_MODELS)));
+    const isFromClaude = handled !== undefined;
 
     if (!asksByRetry) {
       const elicit: Elicit = (form, signal) =>
         mcpReq.send({ method: "elicitation/create", params: form }, { signal, timeout: NO_TIMEOUT });
       const ask = showsForms(server.getClientCapabilities()) ? elicitingAsker(elicit) : undefined;
-      return reply(await prompts.settle(prompt, ask, mcpReq.signal), prompt.input);
+      return reply(await prompts.settle(prompt, ask, mcpReq.signal, isFromClaude), prompt.input);
     }
     const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
     const canAsk = showsForms(envelope[CLIENT_CAPABILITIES_META_KEY]);
-    const settle: Settle = ({ ask, signal }) => prompts.settle(prompt, canAsk ? ask : undefined, signal);
+    const settle: Settle = ({ ask, signal }) => prompts.settle(prompt, canAsk ? ask : undefined, signal, isFromClaude);
     const attempt = { ...params, requestState: mcpReq.requestState(), inputResponses: mcpReq.inputResponses };
     const result = await retries.attempt(attempt, settle, mcpReq.signal);
     return "resultType" in result ? result : reply(result, prompt.input);

@@ -1,8 +1,9 @@
 // Claude Code does not tell a prompt tool why it asks. Where a hook or one of its own `ask` rules may be the cause, an
 // `allow` would answer a question that was meant for a person.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import type { PromptOptions } from "../../adapters/claude/permission-prompt.ts";
 import { CLAUDE } from "../../adapters/setup/claude.ts";
 import { isOurs, policyFilesOf } from "../../adapters/setup/own-command.ts";
 import { entriesOf } from "../../adapters/setup/registrations.ts";
@@ -16,10 +17,12 @@ import {
   type Settings,
 } from "../../adapters/setup/settings.ts";
 import { compile } from "../../compile.ts";
+import type { Policy } from "../../engine/policy.ts";
 import { configOf, type GateConfig, type GateOptions } from "../../gate/config/gate-config.ts";
 import { hostFolder } from "../../gate/config/host-settings.ts";
 import { absolute } from "../../gate/config/state-folders.ts";
-import { isAbsent, readText } from "../../gate/disk/files.ts";
+import { isAbsent, readAnyText, readText } from "../../gate/disk/files.ts";
+import { keeping } from "../../gate/disk/kept.ts";
 import { importRules } from "../../interop/import/index.ts";
 import type { Call } from "../../program/call.ts";
 import { isList, isRecord, parseJson } from "../../text/json.ts";
@@ -28,19 +31,34 @@ import { isList, isRecord, parseJson } from "../../text/json.ts";
 const MAX_ANCESTORS = 3;
 /** Any other key of a plugin's hooks.json may bring hooks in another form. */
 const PLAIN_KEYS = ["hooks", "description", "$schema"];
+const ROOM = 1_000_000;
+
+const namesIn = keeping(
+  (folder) => readdirSync(folder),
+  ({ length }) => length * 50,
+  ROOM,
+);
+const namesHook = keeping(
+  (file) => /^\s*---(.*?)^---/ms.exec(readAnyText(file))?.[1]?.includes("PreToolUse") === true,
+  () => 1,
+  ROOM,
+);
+/** By file, the last `ask` rules that it had. They have no policy if some could not be carried over. */
+const askRules = new Map<string, { readonly source: string; readonly policy: Policy | undefined }>();
 
 /**
  * Names what may have asked about a call. `knowsMore` says that the prompt tool has facts, a source or a store, for want
  * of which a hook with the same policy lets calls come here.
  */
-export function otherAskers(gate: GateOptions, knowsMore: boolean): (call: Call) => string | undefined {
-  const option = /(?:^|\s)(--settings|--plugin-dir|--plugin-url|--agents)[\s=]/.exec(hostCommand())?.[1];
+export function otherAskers(gate: GateOptions, knowsMore: boolean): PromptOptions["otherAsker"] {
+  const started = hostCommand();
+  const option = /(?:^|\s)(--settings|--plugin-dir|--plugin-url|--agents)[\s=]/.exec(started ?? "")?.[1];
   const resolved = (policy: GateOptions["policy"]): Set<string> =>
     new Set([policy ?? []].flat().map((path) => absolute(path)));
   const isExcused = ({ command = "" }: HookEntry): boolean =>
     knowsMore && isOurs(command) && isDeepStrictEqual(resolved(policyFilesOf(command)), resolved(gate.policy));
 
-  return (call) => {
+  return (call, isFromClaude) => {
     const config = configOf(gate);
     const { documents, invalid } = readAllSettings(CLAUDE, config);
     const isHooked = (settings: Settings): boolean =>
@@ -58,6 +76,7 @@ export function otherAskers(gate: GateOptions, knowsMore: boolean): (call: Call)
     const prompt = [...own, `${hostFolder("claude", "managed", config)}/.claude`].flatMap(promptsWithHooks)[0];
     if (prompt !== undefined) return `a hook in ${prompt}`;
     if (option !== undefined) return `a hook from ${option}`;
+    if (started === undefined && isFromClaude) return "a hook on Claude Code's command line, which cannot be seen here";
     if (config.env.CLAUDE_CODE_PLUGIN_DIRS) return "a hook from CLAUDE_CODE_PLUGIN_DIRS";
     const asking = documents.find((document) => mayAsk(document, call, config));
     return asking && `an \`ask\` rule in ${asking.file}`;
@@ -92,17 +111,27 @@ function pluginHooks(id: string, config: GateConfig): Settings[] | undefined {
 
 /** The skills, agents and commands in a folder whose front matter may hold a hook. */
 function promptsWithHooks(folder: string): string[] {
-  const namesIn = (kind: string, recursive: boolean): string[] =>
-    existsSync(`${folder}/${kind}`)
-      ? readdirSync(`${folder}/${kind}`, { recursive, encoding: "utf8" }).map((name) => `${folder}/${kind}/${name}`)
-      : [];
-  return [
-    ...namesIn("skills", false).map((skill) => `${skill}/SKILL.md`),
-    ...["agents", "commands"].flatMap((kind) => namesIn(kind, true)),
-  ].filter((file) => {
-    const text = file.endsWith(".md") && existsSync(file) ? readFileSync(file, "utf8") : "";
-    return /^\s*---(.*?)^---/ms.exec(text)?.[1]?.includes("PreToolUse");
-  });
+  const seen = new Set<string>();
+  const below = (path: string, visit: (path: string) => string[]): string[] =>
+    namesIn(path).flatMap((name) => visit(`${path}/${name}`));
+  const look = (path: string, inFolder: (path: string) => string[]): string[] => {
+    try {
+      const stats = statSync(path);
+      if (!stats.isDirectory()) return path.endsWith(".md") && namesHook(path, stats) ? [path] : [];
+      const real = realpathSync(path);
+      if (seen.has(real)) return [];
+      seen.add(real);
+      return inFolder(path);
+    } catch {
+      // What is there but cannot be read, such as a FIFO, may hold one.
+      return existsSync(path) ? [path] : [];
+    }
+  };
+  const everything = (path: string): string[] => look(path, (inner) => below(inner, everything));
+  const skill = (path: string): string[] => look(`${path}/SKILL.md`, () => []);
+  const others = ["agents", "commands"].flatMap((kind) => everything(`${folder}/${kind}`));
+  seen.clear();
+  return [...look(`${folder}/skills`, (skills) => below(skills, skill)), ...others];
 }
 
 function fits(matcher: unknown, tool: string): boolean {
@@ -120,12 +149,18 @@ function fits(matcher: unknown, tool: string): boolean {
 function mayAsk({ file, settings }: LoadedSettings, call: Call, { project, folders: { home } }: GateConfig): boolean {
   const ask = valueAt(settings, "permissions", "ask");
   if (!Array.isArray(ask) || ask.length === 0) return false;
-  const { policy, counts } = importRules(JSON.stringify({ permissions: { ask } }), { path: file, home }, "claude");
-  return counts.unenforced > 0 || compile(policy).decide(call, { project, home }).verdict !== "pass";
+  const source = JSON.stringify({ permissions: { ask } });
+  let known = askRules.get(file);
+  if (known?.source !== source) {
+    const { policy, counts } = importRules(source, { path: file, home }, "claude");
+    askRules.set(file, (known = { source, policy: counts.unenforced > 0 ? undefined : compile(policy) }));
+  }
+  return known.policy?.decide(call, { project, home }).verdict !== "pass";
 }
 
-/** The command line of the Claude Code that started this process, or nothing where the system does not show it. */
-function hostCommand(): string {
+/** The command line of the Claude Code that started this process. It is not seen from Windows or a container. */
+function hostCommand(): string | undefined {
+  if (process.platform === "win32") return undefined;
   try {
     for (let pid = process.ppid, left = MAX_ANCESTORS; left > 0 && pid > 1; left--) {
       const [, parent, command = ""] = /^\s*(\d+) (.*)/s.exec(parentAndCommand(pid)) ?? [];
@@ -133,9 +168,9 @@ function hostCommand(): string {
       pid = Number(parent);
     }
   } catch {
-    // Windows has no `ps`.
+    // The system may hide other processes.
   }
-  return "";
+  return undefined;
 }
 
 function parentAndCommand(pid: number): string {

@@ -1,5 +1,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { execFileSync } from "node:child_process";
+import { rmSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { IS_LONG } from "../../support/long.ts";
 import { bash, PERM, sandbox } from "../../support/sandbox.ts";
@@ -49,6 +51,7 @@ interface Options {
   box?: ReturnType<typeof sandbox>;
 }
 const denied = (text) => ({ behavior: "deny", message: expect.stringContaining(text) });
+const NPM_TEST = { tool_name: "Bash", input: { command: "npm test" }, tool_use_id: "toolu_1" };
 const ALLOWED = { behavior: "allow" };
 
 describe.for([
@@ -150,7 +153,7 @@ test(
   "where a hook or a rule of the host's may have asked, even an allowed call is asked about",
   { timeout: 60_000 },
   async () => {
-    const { run, box } = await promptTool("legacy");
+    const { run, prompt, box } = await promptTool("legacy");
     const hook = (matcher) => ({ hooks: { PreToolUse: [{ matcher, hooks: [{ type: "command", command: "true" }] }] } });
     for (const [settings, answer] of [
       [hook("Bash"), denied("a hook in")],
@@ -188,6 +191,12 @@ test(
       box.write(file, "---\nname: a\n---\nExplain PreToolUse.");
       expect(await run("npm test"), file).toMatchObject(ALLOWED);
     }
+    expect(await prompt(NPM_TEST, { "claudecode/toolUseId": "toolu_1" })).toEqual(denied("command line"));
+    execFileSync("mkfifo", [box.path("~/.claude/agents/pipe.md")]);
+    expect(await run("npm test")).toEqual(denied("pipe.md"));
+    rmSync(box.path("~/.claude/agents/pipe.md"));
+    symlinkSync("..", box.path("~/.claude/agents/b/up"));
+    expect(await run("npm test")).toMatchObject(ALLOWED);
     expect(box.perm(["install"], { program: box.copyProgram() }).status).toBe(0);
     expect(await run("npm test")).toEqual(denied("a hook in"));
     const knowing = await promptTool("legacy", { box, args: ["--fact", "staging=true"] });
