@@ -96,7 +96,7 @@ function callerOf({ remote }: GateServices, { account, project }: LoadedPolicy, 
 function contextOf(
   { options, remote, servesOthers }: GateServices,
   loaded: LoadedPolicy,
-  { cwd, mode, agent, attended, canAsk, history, facts }: HostState,
+  { cwd, mode, agent, attended, canAsk, history, facts, inherited }: HostState,
   caller: CallerIdentity,
   more?: readonly string[],
   disk?: DiskAnswers,
@@ -125,6 +125,7 @@ function contextOf(
   const protect = (): readonly string[] => (paths ??= loaded.protect(more));
   const { project, account } = loaded;
   const files = withCommittedText(diskView(disk, servesOthers ? undefined : config.env), disk);
+  if (inherited) for (const [name, value] of Object.entries(inherited)) disk?.variable.set(name, value || undefined);
   return Object.assign(anywhere, { project, home, tmp, account, files, protect });
 }
 

@@ -26,6 +26,18 @@ test("an HTTP hook allows, asks and denies by the project's policy, wherever the
   expect(told.at(-1)).toMatch(/Blocked by policy.*Not in this project/);
 });
 
+test("an HTTP hook tells the server which variables bring settings", async () => {
+  const host = await served();
+  host.write("~/.config/perm/a.perm", 'allow run "git init"');
+  host.write("~/settings", "[alias]\nx = !touch denied");
+  await host.launch("default", [shell("git init -q unset")], { env });
+  const { told } = await host.launch("default", [shell("git x")], {
+    env: { ...env, GIT_CONFIG_GLOBAL: host.path("~/settings") },
+  });
+  expect(host.made("unset", "denied")).toEqual(["unset"]);
+  expect(told[0]).toContain("Not in this project");
+});
+
 test.for([
   ["with `onFailure` alone", ["--no-guard"], true],
   ["with the guard alone, as on a client that ignores `onFailure`", [], false],

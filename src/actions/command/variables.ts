@@ -1,6 +1,18 @@
-import { ANY } from "../../text/holes.ts";
+import { ANY, hasHole } from "../../text/holes.ts";
 import type { RunAction } from "../action.ts";
 import type { Folders } from "../paths/folders.ts";
+import type { ActionRecorder } from "../recorder.ts";
+
+export const GIT_SETTINGS = [
+  "GIT_DIR",
+  "GIT_CONFIG_GLOBAL",
+  "GIT_CONFIG_SYSTEM",
+  "GIT_CONFIG_COUNT",
+  "XDG_CONFIG_HOME",
+] as const;
+/** These bring a program more arguments, recipes or aliases. None holds a secret, so a hook may send them to a server. */
+export const SETTINGS_VARIABLES = ["MAKEFILES", "JUST_JUSTFILE", "RIPGREP_CONFIG_PATH", ...GIT_SETTINGS] as const;
+export type SettingsVariable = (typeof SETTINGS_VARIABLES)[number];
 
 /** Whether a wrapper such as `ssh` takes the command to another machine, which has its own variables and files. */
 export function isRemote({ launcher }: RunAction): boolean {
@@ -20,6 +32,18 @@ export function variableOf(action: RunAction, name: string, { files }: Folders):
   const inherited = files?.variable?.(name);
   if (inherited === undefined) return own?.text;
   return inherited === false || mayBeDropped || (own && own.text !== inherited) ? ANY : inherited;
+}
+
+/** As `variableOf`. A value that is not known could make the command do anything, and so withholds the `allow`. */
+export function settingsVariable(
+  action: RunAction,
+  name: SettingsVariable,
+  recorder: ActionRecorder,
+): string | undefined {
+  const value = variableOf(action, name, recorder.folders);
+  if (value !== undefined && hasHole(value))
+    recorder.withholdAllow(action.words.join(" "), `it is not known which settings ${name} gives it`);
+  return value;
 }
 
 /** Whether a variable that the call sets may not reach the command, as when it is not exported. */

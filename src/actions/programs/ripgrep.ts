@@ -1,7 +1,7 @@
 import { hasHole } from "../../text/holes.ts";
 import type { Effects } from "../command/effects.ts";
 import type { ProgramModule } from "../command/modules.ts";
-import { variableOf } from "../command/variables.ts";
+import { settingsVariable } from "../command/variables.ts";
 
 /** A line of its settings that changes how matches are found or shown, or leaves files out. */
 const HARMLESS_LINE =
@@ -12,10 +12,8 @@ export const ripgrep: ProgramModule = { record: recordSettings };
 /** The file that `RIPGREP_CONFIG_PATH` names holds more arguments, such as `--hidden` or `--pre`. */
 function recordSettings({ action, recorder }: Effects): void {
   if (action.line.has("--no-config")) return;
-  const file = variableOf(action, "RIPGREP_CONFIG_PATH", recorder.folders);
-  // A server does not know its callers' variables, and would otherwise allow no search at all.
-  const isSet = action.env.has("RIPGREP_CONFIG_PATH") || recorder.folders.files?.variable?.("RIPGREP_CONFIG_PATH");
-  if (!file || !isSet) return;
+  const file = settingsVariable(action, "RIPGREP_CONFIG_PATH", recorder);
+  if (!file || hasHole(file)) return;
   const path = recorder.resolve(file, action.cwd);
   const text = hasHole(path) || recorder.written.contentOf(path) ? undefined : recorder.folders.files?.read(path);
   if (!text || !text.split("\n").every((line) => HARMLESS_LINE.test(line.trim())))

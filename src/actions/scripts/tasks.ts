@@ -5,7 +5,7 @@ import { runShell } from "../command/code.ts";
 import type { Effects } from "../command/effects.ts";
 import { innerContext, launch } from "../command/launch.ts";
 import { isSystemProgram } from "../command/program-name.ts";
-import { variableOf } from "../command/variables.ts";
+import { settingsVariable, variableOf, type SettingsVariable } from "../command/variables.ts";
 import type { TracedText } from "../invocation.ts";
 import { isInside, parentOf } from "../paths/resolve.ts";
 import { cleaned, follow, locate, openScript, refuse, seeThrough, textOf, type ScriptFile } from "./follow.ts";
@@ -94,6 +94,18 @@ class RecordedRun implements TaskRun {
 
   setting(name: string): string | undefined {
     return variableOf(this.effects.action, name, this.effects.recorder.folders);
+  }
+
+  settingsFiles(name: SettingsVariable, separator?: RegExp): string[] {
+    const { action, recorder } = this.effects;
+    const value = settingsVariable(action, name, recorder);
+    if (!value || hasHole(value)) return [];
+    const paths = (separator ? value.split(separator) : [value])
+      .filter(Boolean)
+      .map((one) => this.resolve(one, this.cwd));
+    if (paths.some((path) => path.includes("/~") || (this.isThere(path) && !this.exists(path))))
+      recorder.withholdAllow(action.words.join(" "), `${name} names a file outside the project`);
+    return paths;
   }
 
   parsed(text: string, parse: () => unknown): unknown {

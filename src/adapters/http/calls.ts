@@ -1,5 +1,6 @@
 // The decision endpoint's requests and replies, as openapi.json describes them.
 import { missingInput } from "../../actions/call-actions.ts";
+import { SETTINGS_VARIABLES } from "../../actions/command/variables.ts";
 import type { HostState } from "../../gate/config/gate-config.ts";
 import type { Call } from "../../program/call.ts";
 import { isList, isRecord } from "../../text/json.ts";
@@ -15,7 +16,7 @@ const MAX_BATCH = 1000;
 export type Asking = Call &
   Place &
   Pick<HostState, "cwd" | "mode" | "agent" | "attended" | "canAsk"> &
-  Partial<Pick<HostCall, "session" | "callId" | "owner">>;
+  Partial<Pick<HostCall, "session" | "callId" | "owner">> & { readonly env?: Readonly<Record<string, string>> };
 
 export function readCall(value: unknown, name = "The call"): Asking {
   if (!validate(value)) {
@@ -47,9 +48,11 @@ export function readBatch(value: unknown): Asking[] {
 
 export function hostCallOf(asking: Asking): HostCall {
   const { tool, input = {}, server, source, hints, mode, agent, attended, project, session, callId, owner } = asking;
+  const { env } = asking;
+  const inherited = env && Object.fromEntries(SETTINGS_VARIABLES.map((name) => [name, env[name] ?? ""]));
   return {
     steps: [{ call: { tool, input, server, source, hints }, cwd: asking.cwd }],
-    hostState: { cwd: asking.cwd, mode, agent, attended },
+    hostState: { cwd: asking.cwd, mode, agent, attended, inherited },
     project,
     session,
     callId,

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { SETTINGS_VARIABLES } from "../../actions/command/variables.ts";
 import { GateError } from "../../gate/gate-error.ts";
 import type { Settled } from "../hook-flow.ts";
 import { senderOf } from "../hosts/hosts.ts";
@@ -22,11 +23,22 @@ export async function answerClaude(request: IncomingMessage, service: Service): 
         "The session's project is not known. Start a new session in the project, or name it in the hook's `Perm-Project` header.",
       );
     const place = { project, home: header(request, "perm-home") };
-    settled = await service.decide({ ...call, owner: header(request, "perm-owner") }, place);
+    const hostState = { ...call.hostState, inherited: variablesIn(header(request, "perm-env") ?? "") };
+    settled = await service.decide({ ...call, hostState, owner: header(request, "perm-owner") }, place);
   } catch (error) {
     settled = service.deny(error);
   }
   return senderOf(payload, "claude").reply(settled.outcome, settled.notices, payload).stdout || "{}";
+}
+
+/** From `A=1;B=`. A variable that is not named stays unknown, as does one whose value may not have come through whole. */
+function variablesIn(text: string): Record<string, string> {
+  const pairs = text.split(/;(?=[A-Z_]+=)/).map((pair) => /^(\w+)=([ -~]*)$/.exec(pair) ?? []);
+  return Object.fromEntries(
+    pairs.flatMap(([, name, value = ""]) =>
+      SETTINGS_VARIABLES.filter((one) => one === name).map((one) => [one, value]),
+    ),
+  );
 }
 
 /** Claude Code sends an empty header for a variable that is not set. */

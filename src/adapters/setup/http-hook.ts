@@ -1,4 +1,5 @@
 // Claude Code's entries for `perm serve`. They name the token's variable and no path, so they can be committed.
+import { SETTINGS_VARIABLES } from "../../actions/command/variables.ts";
 import { HOOK_PATH, TOKEN_VARIABLE } from "../http/endpoint.ts";
 import { TIMEOUT_SECONDS } from "./host-setup.ts";
 import type { HookEntry } from "./settings.ts";
@@ -11,8 +12,12 @@ export function httpEntry(server: string): HookEntry {
   return {
     type: "http",
     url: `${server}${HOOK_PATH}`,
-    headers: { Authorization: `Bearer $${TOKEN_VARIABLE}`, "Perm-Home": "$HOME" },
-    allowedEnvVars: [TOKEN_VARIABLE, "HOME"],
+    headers: {
+      Authorization: `Bearer $${TOKEN_VARIABLE}`,
+      "Perm-Home": "$HOME",
+      "Perm-Env": SETTINGS_VARIABLES.map((name) => `${name}=$${name}`).join(";"),
+    },
+    allowedEnvVars: [TOKEN_VARIABLE, "HOME", ...SETTINGS_VARIABLES],
     timeout: TIMEOUT_SECONDS,
     onFailure: "block",
   };

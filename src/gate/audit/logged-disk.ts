@@ -3,6 +3,7 @@ import { settingLine } from "../../actions/command/stored-settings.ts";
 import { manifestLines } from "../../actions/packages/manifests.ts";
 import { baseName } from "../../actions/paths/resolve.ts";
 import { diffHeaders } from "../../actions/programs/diff.ts";
+import { parseSettings, settingsText } from "../../actions/programs/git/config-syntax.ts";
 import type { AnalysedCall } from "../../engine/analyse.ts";
 import { maskText, MASK } from "../../secrets/mask.ts";
 import type { DiskAnswers } from "../disk/disk-view.ts";
@@ -11,15 +12,8 @@ import { scriptDigest } from "./script-digest.ts";
 
 /** In characters, roughly. An answer that does not fit is left out, and a replay then says that it lacks it. */
 const MAX_DISK = 16_384;
-const GIT_KEYS: Readonly<Record<string, RegExp>> = {
-  remote: /^(?:url|pushurl|push|mirror|pushdefault)$/i,
-  branch: /^(?:remote|pushremote|merge)$/i,
-  push: /^default$/i,
-  url: /^(?:push)?insteadof$/i,
-  alias: /./,
-  include: /^path$/i,
-  includeif: /^path$/i,
-};
+const USED_GIT_KEY =
+  /^(?:remote\.(?:.*\.)?(?:url|pushurl|push|mirror|pushdefault)|branch\..*\.(?:remote|pushremote|merge)|push\.default|url\..*\.(?:push)?insteadof|alias\..*|include(?:if\..*)?\.path|extensions\.worktreeconfig)$/s;
 
 /** A word of a command may have been tried as a path. So when words are secret, `onlyFound` drops what was not there. */
 export function loggedDisk(
@@ -105,17 +99,7 @@ function usedLines(text: string, path: string): string {
 }
 
 function gitSettings(text: string): string {
-  const kept: string[] = [];
-  let keys: RegExp | undefined;
-  for (const line of text.replace(/\\\r?\n/g, "").split("\n")) {
-    const [header = "", section] = /^\s*\[([\w-]+)[\w.-]*(?:\s+".*?")?\]/.exec(line) ?? [];
-    if (section !== undefined) {
-      keys = Object.hasOwn(GIT_KEYS, section.toLowerCase()) ? GIT_KEYS[section.toLowerCase()] : undefined;
-      if (keys) kept.push(header.trim());
-    }
-    const setting = line.slice(header.length).trim();
-    if (keys?.test(/^[\w-]+(?=\s*=)/.exec(setting)?.[0] ?? "")) kept.push(setting);
-  }
+  const kept = settingsText(parseSettings(text).filter(([key]) => USED_GIT_KEY.test(key)));
   // A token may stand in the place of the user's name.
-  return maskText(kept.join("\n").replace(/(?<=https?:\/\/)[^\s/]+@/g, `${MASK}@`));
+  return maskText(kept.replace(/(?<=https?:\/\/)[^\s/]+@/g, `${MASK}@`));
 }

@@ -1,3 +1,4 @@
+import type { SettingsVariable } from "../../actions/command/variables.ts";
 import type { Context, Identity } from "../../program/call.ts";
 import { noted } from "../disk/evidence.ts";
 import { managedSource } from "../fleet/installed.ts";
@@ -44,7 +45,10 @@ export interface GateOptions extends ConfigOptions {
 
 /** What the host knows about the moment of a call. The gate looks up what it leaves out of the identity. */
 export type HostState = Pick<Context, "cwd" | "mode" | "agent" | "attended" | "canAsk" | "facts" | "history"> &
-  Identity;
+  Identity & {
+    /** For a gate that serves others: the caller's values of the variables that bring settings. An empty one is unset. */
+    readonly inherited?: Readonly<Partial<Record<SettingsVariable, string>>> | undefined;
+  };
 
 /** Where a gate works, and which layers apply there, highest first. */
 export interface GateConfig {

@@ -57,6 +57,7 @@ export const SEEN: Case[] = [
   make("`.EXTRA_PREREQS`", `all: .EXTRA_PREREQS = b\nall: ; true\nb: ; ${HIT}\n`),
 
   just("the first recipe, after an import", `import 'a.just'\nb:\n  ${HIT}\n`, "just", { "a.just": "a:\n  true\n" }),
+  just("a carriage return in a dependency's argument", `a: (b '\r') c\nb x:\n  true\nc:\n  ${HIT}\n`),
   just("`default` in an attribute's text", `a:\n  ${HIT}\n[group('default')]\nb:\n  true\n`),
   just("a continued line", "a:\n  touch h\\\n    it\n"),
   just("a backslash after a comment", `# C:\\\na:\n  ${HIT}\nb:\n  true\n`),

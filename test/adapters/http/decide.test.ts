@@ -1,6 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { SETTINGS_VARIABLES } from "../../../src/actions/command/variables.ts";
 import { bash, ROOT, sandbox } from "../../support/sandbox.ts";
 import { PATIENT, run, serve } from "./server.ts";
 
@@ -34,6 +35,35 @@ describe("perm serve", { timeout: 60_000 }, () => {
     ]);
     expect(lines[0]).toMatchObject({ "session.id": "s", "gen_ai.tool.call.id": "c" });
     expect((await server.send("/metrics")).text).toContain('perm_decision_seconds_count{verdict="ask"} 1');
+  });
+
+  it("allows what a variable could change only if the caller tells its variables", async () => {
+    const box = sandbox({
+      [USER]: 'allow run ["make", "just", "rg", "git", "ls", "true"]\ndeny run "shred"',
+      Makefile: "a: ; true",
+      justfile: "a:\n  true",
+      "more.mk": "a: b\nb: ; shred x",
+    });
+    const server = await serve(box);
+    for (const command of ["make a", "just a", "rg a Makefile", "git commit -m a"]) {
+      expect(await server.verdict(command), command).toBe("pass");
+      expect(await server.verdict(command, { env: { A: "b" } }), command).toBe("allow");
+      const verdictWith = async (names: readonly string[]) =>
+        (
+          await server.hook(
+            { ...bash(command), cwd: box.project },
+            { "perm-env": names.map((name) => `${name}=`).join(";") },
+          )
+        ).verdict;
+      expect([await verdictWith(SETTINGS_VARIABLES), await verdictWith(["GIT_DIR"])], command).toEqual([
+        "allow",
+        "pass",
+      ]);
+    }
+    expect(await server.verdict("make a", { env: { MAKEFILES: "more.mk" } })).toBe("deny");
+    expect(await server.verdict("make a", { env: { MAKEFILES: "/etc/passwd" } })).not.toBe("allow");
+    for (const command of ["ls", "git status", "rg --no-config a Makefile", "just -f justfile a"])
+      expect(await server.verdict(command), command).toBe("allow");
   });
 
   it("answers Claude Code as `perm hook` does", async () => {

@@ -72,7 +72,7 @@ test("reads a linked worktree's own index, and no index that is split or damaged
 
   const policy = 'allow * deny read where path within "secrets"';
   const verdict = (command: string) =>
-    verdictOf(policy, command, { project: box.project, cwd: box.project, files: diskView() });
+    verdictOf(policy, command, { project: box.project, cwd: box.project, files: diskView(undefined, {}) });
   expect([verdict("git grep a"), verdict("rg a")]).toEqual(["deny", "allow"]);
 
   git("update-index", "--split-index");

@@ -4,23 +4,39 @@ import { Glob } from "../../paths/glob.ts";
 import { commonFolderOf, gitFolderOf, repositoryOf } from "../../paths/repository.ts";
 import { realPath } from "../../paths/real-path.ts";
 import { expandHome, isInside, parentOf, resolvePath } from "../../paths/resolve.ts";
+import { parseSettings, type Setting } from "./config-syntax.ts";
 
 /** Values by key, such as `remote.origin.url`, in the order that git reads them. */
 export type GitConfig = ReadonlyMap<string, readonly string[]>;
-type Setting = readonly [key: string, value: string];
 
-/** Some or all of a file of settings. It has no text if it was not read. */
-interface ConfigPart {
-  readonly path: string;
-  readonly text: string | undefined;
+/** What git reads from its files of settings. */
+export interface StoredConfig {
+  readonly config: GitConfig;
+  readonly paths: readonly string[];
+  /** A file is there but cannot be read, or it cannot be told whether one counts. */
+  readonly isPartial: boolean;
 }
 
-const INCLUDE = /^\uFEFF?[ \t]*\[include/im;
-/** Past so many files, as in a loop of includes, the settings count as unread. */
-const MAX_INCLUDES = 32;
+/** What picks the files, apart from the folder. */
+export interface ConfigChoice {
+  /** The system's files and the user's. */
+  readonly outer: readonly string[];
+  /** The branch, if the call may have changed it. */
+  readonly branch: string | undefined;
+  /** The URLs of the remotes that the call adds. */
+  readonly urls: readonly string[];
+}
 
-/** A command consults its settings several times, and the next one mostly finds the same. */
-let lastRead: { readonly texts: readonly string[]; readonly config: GitConfig } | undefined;
+/** The sections that say what a command runs, and where to. */
+export const DECISIVE_KEY = /^(?:alias|remote|branch|push|url|include(?:if)?)\./i;
+export const REMOTE_URL = /^remote\..*\.url$/is;
+/** Past so many files, as in a loop of includes, the settings count as unread. */
+const MAX_FILES = 36;
+
+/** By text. The next call mostly finds the same files. */
+const parsed = new Map<string, readonly Setting[]>();
+/** Each call has folders of its own, and its commands mostly share their settings. */
+const readInCall = new WeakMap<Folders, Map<string, StoredConfig>>();
 
 /** The folder that holds a work tree's `HEAD`. */
 function gitFolder(cwd: string, folders: Folders): string | undefined {
@@ -55,44 +71,87 @@ export function tipOf(ref: string, cwd: string, folders: Folders): string | unde
   return /^[\da-f]{40,}/.exec(line ?? "")?.[0];
 }
 
-function configParts(cwd: string, folders: Folders): ConfigPart[] {
+export function readGitConfig(cwd: string, folders: Folders, choice: ConfigChoice): StoredConfig {
+  if (!folders.files) return { config: new Map(), paths: [], isPartial: false };
+  const known = readInCall.get(folders) ?? new Map<string, StoredConfig>();
+  const key = JSON.stringify([cwd, choice]);
+  const stored = known.get(key) ?? readFiles(cwd, folders, choice);
+  readInCall.set(folders, known.set(key, stored));
+  return stored;
+}
+
+function readFiles(cwd: string, folders: Folders, { outer, branch, urls }: ConfigChoice): StoredConfig {
   const { files, home, windows } = folders;
-  const folder = gitFolder(cwd, folders);
-  const paths = hasHole(home) ? [] : [`${home}/.config/git/config`, `${home}/.gitconfig`];
-  if (files && folder !== undefined) paths.push(`${commonFolderOf(folder, files, windows)}/config`);
-  return paths.flatMap((path) => withIncludes(path, folder ?? "", folders, { left: MAX_INCLUDES }));
-}
+  const git = gitFolder(cwd, folders);
+  let paths: string[] = [];
+  let isPartial = false;
+  /** Git gathers these first, from the files that no condition on them includes. */
+  let allUrls: readonly string[] | undefined;
+  let needsUrls = false as boolean;
 
-/** A file, cut at each `[include]` or `[includeIf]`, with the files that those name in their places. */
-function withIncludes(path: string, git: string, folders: Folders, room: { left: number }): ConfigPart[] {
-  const text = room.left-- > 0 ? folders.files?.read(path) : undefined;
-  if (text === undefined || !INCLUDE.test(text)) return [{ path, text }];
-  const placed = (typed: string): string =>
-    resolvePath(expandHome(typed, folders.home), parentOf(path), folders.windows);
-  // Any other condition is taken to hold.
-  const holds = (key: string): boolean => {
-    const [, ignoresCase, typed] = /^includeif\.gitdir(\/i)?:(.*)\.path$/.exec(key) ?? [];
-    if (typed === undefined) return true;
-    const fold = (one: string): string => (ignoresCase ? one.toLowerCase() : one);
-    const start = /^(?:[~.]?|\w:)\//.test(typed) ? placed(typed) : `**/${typed.replace(/\/$/, "")}`;
-    const glob = new Glob(fold(typed.endsWith("/") ? `${start}/**` : start), "path");
-    return [git, realPath(git, folders, true)].some((one) => glob.matches(fold(one)));
+  const placed = (typed: string, from: string): string => resolvePath(expandHome(typed, home), parentOf(from), windows);
+  const holds = (condition: string, from: string): boolean | undefined => {
+    const [, kind, typed = ""] = /^(gitdir(?:\/i)?|onbranch|hasconfig:remote\.\*\.url):(.*)/s.exec(condition) ?? [];
+    // A later git may know it.
+    if (kind === undefined || typed.includes("[[:")) return undefined;
+    if (kind.startsWith("hasconfig")) {
+      needsUrls = true;
+      return allUrls ? fitsAny(typed, allUrls) : false;
+    }
+    if (git === undefined) return false;
+    const below = typed.endsWith("/") ? "/**" : "";
+    if (kind === "onbranch") {
+      const name = branch ?? checkedOutBranch(cwd, folders);
+      return name === undefined ? undefined : name !== "HEAD" && fitsAny(typed + (below && "**/*"), [name]);
+    }
+    const fold = (one: string): string => (kind === "gitdir" ? one : one.toLowerCase());
+    const start = /^(?:[~.]?|\w:)\//.test(typed) ? placed(typed, from) : `**/${typed.replace(/\/$/, "")}`;
+    return fitsAny(fold(start + below), [git, realPath(git, folders, true)].map(fold));
   };
-  return text.split(/^(?=[ \t]*\[)/m).flatMap((section) => {
-    if (!INCLUDE.test(section)) return [{ path, text: section }];
-    const named = [...parseConfig([section])].flatMap(([key, paths]) =>
-      /\.path$/.test(key) && holds(key) ? paths : [],
-    );
-    return named.flatMap((one) => withIncludes(placed(one), git, folders, room));
-  });
+  const settingsOf = (path: string): Setting[] => {
+    const text = paths.push(path) > MAX_FILES || hasHole(path) ? undefined : files?.read(path);
+    if (text === undefined) {
+      isPartial ||=
+        !hasHole(path) && files?.kind(path) !== undefined && files.kind(realPath(path, folders, true)) === "file";
+      return [];
+    }
+    return settingsIn(text).flatMap((setting) => {
+      const [isInclude, condition] = /^include(?:if\.(.*))?\.path$/s.exec(setting[0]) ?? [];
+      if (!isInclude) return [setting];
+      const isMet = condition === undefined || holds(condition, path);
+      const included = isMet === false ? [] : settingsOf(placed(setting[1], path));
+      isPartial ||= isMet === undefined && included.some(([key]) => DECISIVE_KEY.test(key));
+      return included;
+    });
+  };
+  const readAll = (): Setting[] => {
+    paths = [];
+    const settings = outer.flatMap(settingsOf);
+    if (!files || git === undefined) return settings;
+    const own = settingsOf(`${commonFolderOf(git, files, windows)}/config`);
+    const hasMore = own.some(([key, value]) => key === "extensions.worktreeconfig" && value !== "false");
+    return [...settings, ...own, ...(hasMore ? settingsOf(`${git}/config.worktree`) : [])];
+  };
+
+  let settings = readAll();
+  if (needsUrls) {
+    allUrls = [...urls, ...settings.flatMap(([key, value]) => (REMOTE_URL.test(key) ? value : []))];
+    settings = readAll();
+  }
+  return { config: withSettings(new Map(), settings), paths, isPartial };
 }
 
-/** Whether a file of settings is there but cannot be read, as when it is too large. */
-export function hasUnreadConfig(cwd: string, folders: Folders): boolean {
-  const { files } = folders;
-  const isFile = (path: string): boolean =>
-    files?.kind(path) !== undefined && files.kind(realPath(path, folders, true)) === "file";
-  return configParts(cwd, folders).some(({ path, text }) => text === undefined && isFile(path));
+/** Undefined if that rests on a hole. */
+function fitsAny(pattern: string, texts: readonly string[]): boolean | undefined {
+  const glob = new Glob(pattern, "path");
+  return texts.some((text) => glob.matches(text)) || (texts.some(hasHole) ? undefined : false);
+}
+
+function settingsIn(text: string): readonly Setting[] {
+  const settings = parsed.get(text) ?? parseSettings(text);
+  if (parsed.size >= MAX_FILES) parsed.clear();
+  parsed.set(text, settings);
+  return settings;
 }
 
 /** A clone may hold a bare repository as ordinary files. Git obeys its settings there, and those can name a command. */
@@ -108,33 +167,12 @@ export function isInEmbeddedRepository(cwd: string, folders: Folders): boolean {
   return false;
 }
 
-export function readGitConfig(cwd: string, folders: Folders): GitConfig {
-  const texts = configParts(cwd, folders).map(({ text }) => text ?? "");
-  if (lastRead?.texts.length !== texts.length || lastRead.texts.some((text, at) => text !== texts[at]))
-    lastRead = { texts, config: parseConfig(texts) };
-  return lastRead.config;
-}
-
 /** The repository's own file alone. Undefined if it cannot be read. */
 export function readOwnGitConfig(cwd: string, folders: Folders): GitConfig | undefined {
   const { files, windows } = folders;
   const folder = gitFolder(cwd, folders);
   const text = folder === undefined ? undefined : files?.read(`${commonFolderOf(folder, files, windows)}/config`);
-  return text === undefined ? undefined : parseConfig([text]);
-}
-
-function parseConfig(texts: readonly string[]): GitConfig {
-  const settings: Setting[] = [];
-  for (const text of texts) {
-    let section = "";
-    for (const line of text.replace(/\\\r?\n/g, "").split("\n")) {
-      const header = /^\s*\[([\w.-]+)(?:\s+"(.*?)")?\](.*)/.exec(line);
-      if (header) section = (header[1] ?? "").toLowerCase() + (header[2] === undefined ? "" : `.${header[2]}`);
-      const entry = /^\s*([\w-]+)\s*=(.*)/.exec(header?.[3] ?? line);
-      if (entry) settings.push([`${section}.${entry[1] ?? ""}`, plainValue(entry[2] ?? "")]);
-    }
-  }
-  return withSettings(new Map(), settings);
+  return text === undefined ? undefined : withSettings(new Map(), settingsIn(text));
 }
 
 /** Only a key's middle part keeps its case. */
@@ -147,17 +185,4 @@ export function withSettings(base: GitConfig, settings: readonly Setting[]): Git
     if (!config.get(usual)?.push(value)) config.set(usual, [value]);
   }
   return config;
-}
-
-function plainValue(raw: string): string {
-  let value = "";
-  let quoted = false;
-  for (let at = 0; at < raw.length; at++) {
-    const char = raw.charAt(at);
-    if (char === '"') quoted = !quoted;
-    else if (char === "\\") value += raw[++at] === "n" ? "\n" : raw.charAt(at);
-    else if (!quoted && (char === "#" || char === ";")) break;
-    else value += char;
-  }
-  return value.trim();
 }

@@ -6,8 +6,18 @@ import { change } from "../../command/files.ts";
 import type { ProgramModule } from "../../command/modules.ts";
 import { gitVariables } from "../../environment.ts";
 import { withDiscards } from "./discards.ts";
-import { hasUnreadConfig, isInEmbeddedRepository } from "./config.ts";
-import { configOf, currentBranch, isPush, remotesOf, remoteUrls } from "./targets.ts";
+import { isInEmbeddedRepository } from "./config.ts";
+import {
+  configOf,
+  currentBranch,
+  hasUnseenSettings,
+  isPush,
+  isRedirected,
+  remotesOf,
+  remoteUrls,
+  storedConfigOf,
+} from "./targets.ts";
+import { GIT_SETTINGS, settingsVariable } from "../../command/variables.ts";
 import { innerContext } from "../../command/launch.ts";
 import { trackedFiles } from "../../paths/tracked.ts";
 import { recordDiff, stripped } from "../diff.ts";
@@ -68,8 +78,7 @@ function recordGit(effects: Effects): void {
   const { line } = action;
   noteBranch(effects);
   noteSettings(effects);
-  if (hasUnreadConfig(action.cwd, effects.recorder.folders))
-    effects.recorder.withholdAllow(action.words.join(" "), "git's settings cannot be read");
+  if (restsOnSettings(effects)) checkSettings(effects);
   if (isInEmbeddedRepository(action.cwd, effects.recorder.folders))
     effects.recorder.withholdAllow(action.words.join(" "), "its folder brings git settings of its own");
   recordPatches(effects);
@@ -86,6 +95,25 @@ function recordGit(effects: Effects): void {
   }
   if (line.subcommands === 0) runAlias(effects);
   else if (isPush(action)) implyForce(effects);
+}
+
+/** A command that only looks at the repository does the same under any alias or remote. */
+function restsOnSettings({ action: { line } }: Effects): boolean {
+  return !line.table.readonly || /^(?:remote|ls-remote|config)$/.test(line.operands[0]?.value.text ?? "");
+}
+
+function checkSettings({ action, recorder }: Effects): void {
+  const { folders } = recorder;
+  if (GIT_SETTINGS.some((name) => hasHole(settingsVariable(action, name, recorder) ?? ""))) return;
+  const mayBeAlias = action.line.subcommands === 0 && action.line.operands.length > 0;
+  const isRewritten = (): boolean =>
+    storedConfigOf(action, folders).paths.some((path) => recorder.written.contentOf(path));
+  if (
+    hasUnseenSettings(action, folders) ||
+    (action.earlier.wrote && isRewritten()) ||
+    (mayBeAlias && isRedirected(action, folders))
+  )
+    recorder.withholdAllow(action.words.join(" "), "not all of git's settings can be read");
 }
 
 function recordPatches(effects: Effects): void {

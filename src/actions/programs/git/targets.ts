@@ -3,19 +3,79 @@ import type { RunAction } from "../../action.ts";
 import { gitVariables } from "../../environment.ts";
 import { remoteLocation } from "../../network/address.ts";
 import type { Folders } from "../../paths/folders.ts";
-import { checkedOutBranch, readGitConfig, withSettings, type GitConfig } from "./config.ts";
+import { resolvePath } from "../../paths/resolve.ts";
+import type { Setting } from "./config-syntax.ts";
+import { checkedOutBranch, DECISIVE_KEY, readGitConfig, REMOTE_URL, withSettings } from "./config.ts";
+import type { GitConfig, StoredConfig } from "./config.ts";
+import { variableOf } from "../../command/variables.ts";
 import { usesOf, type Use } from "../../command/uses.ts";
 
 /** What a call's earlier git commands changed. */
 export interface GitChanges {
   /** The last change of branch, with the id of its `ChangeAttempt`. */
   readonly switched?: { readonly branch: string; readonly cwd: string; readonly id: string };
-  readonly settings?: readonly (readonly [key: string, value: string])[];
+  readonly settings?: readonly Setting[];
 }
 
+const MAX_INHERITED = 100;
+
 /** The settings that a git command would see. */
-export function configOf({ cwd, line, env, earlier }: RunAction, folders: Folders): GitConfig {
-  const settings = [...(earlier.git?.settings ?? [])];
+export function configOf(action: RunAction, folders: Folders): GitConfig {
+  const given = givenSettings(action, folders);
+  return withSettings(storedConfigOf(action, folders, given).config, given);
+}
+
+export function storedConfigOf(
+  action: RunAction,
+  folders: Folders,
+  given = givenSettings(action, folders),
+): StoredConfig {
+  const { cwd, env, earlier } = action;
+  // A variable whose value is not known withholds the `allow`, and the usual file is then the best guess.
+  const named = (name: string): string | undefined => {
+    const value = variableOf(action, name, folders);
+    return value && !hasHole(value) ? resolvePath(value, cwd, folders.windows) : undefined;
+  };
+  const home = (env.has("HOME") && named("HOME")) || folders.home;
+  const global = named("GIT_CONFIG_GLOBAL");
+  const user = global
+    ? [global]
+    : [`${named("XDG_CONFIG_HOME") ?? `${home}/.config`}/git/config`, `${home}/.gitconfig`];
+  const hasSystem = !/^(?:1|true|yes|on)$/i.test(variableOf(action, "GIT_CONFIG_NOSYSTEM", folders) ?? "");
+  return readGitConfig(cwd, folders, {
+    outer: hasSystem ? [named("GIT_CONFIG_SYSTEM") ?? "/etc/gitconfig", ...user] : user,
+    branch: earlier.git?.switched && currentBranch(action, folders),
+    urls: given.flatMap(([key, value]) => (REMOTE_URL.test(key) ? value : [])),
+  });
+}
+
+/** Those of `GIT_CONFIG_COUNT`. Only the values that decide something are asked for, since others may be tokens. */
+function inheritedSettings(action: RunAction, folders: Folders): Setting[] {
+  if (action.env.has("GIT_CONFIG_COUNT")) return [];
+  const count = Number(variableOf(action, "GIT_CONFIG_COUNT", folders)) || 0;
+  if (count > MAX_INHERITED) return [[ANY, ANY]];
+  return Array.from({ length: count }, (_, at) => variableOf(action, `GIT_CONFIG_KEY_${at}`, folders) ?? "").flatMap(
+    (key, at): Setting[] =>
+      hasHole(key) || DECISIVE_KEY.test(key)
+        ? [[key, variableOf(action, `GIT_CONFIG_VALUE_${at}`, folders) ?? ""]]
+        : [],
+  );
+}
+
+/** Whether git may be given settings beyond those that `configOf` has. */
+export function hasUnseenSettings(action: RunAction, folders: Folders): boolean {
+  const given = givenSettings(action, folders);
+  return (
+    storedConfigOf(action, folders, given).isPartial ||
+    given.some(([key]) => key === ANY || /^include/i.test(key)) ||
+    // Git passes the values of `-c` to its children in this one, tokens and all.
+    Boolean(folders.files?.variableNames?.("GIT_CONFIG_PARAMETERS")?.length)
+  );
+}
+
+function givenSettings(action: RunAction, folders: Folders): Setting[] {
+  const { line, env, earlier } = action;
+  const settings = [...(earlier.git?.settings ?? []), ...inheritedSettings(action, folders)];
   for (const [name, key] of gitVariables(env)) {
     if (!name.startsWith("GIT_CONFIG_KEY_")) continue;
     settings.push([key.text, env.get(name.replace("KEY", "VALUE"))?.text ?? ANY]);
@@ -25,7 +85,7 @@ export function configOf({ cwd, line, env, earlier }: RunAction, folders: Folder
     const [key = "", ...text] = value.text.split("=");
     settings.push([key, name === "-c" ? text.join("=") : (env.get(text.join("="))?.text ?? ANY)]);
   }
-  return withSettings(readGitConfig(cwd, folders), settings);
+  return settings;
 }
 
 /** Whether it is told to use another repository than the one at its folder. */

@@ -1,5 +1,4 @@
 // Reads a justfile, and gives the lines of the recipes that a command names, after those of their dependencies.
-import { hasHole } from "../../../text/holes.ts";
 import { folderOf, isUsualShell, outputOf, quoted, shellWord, TaskOrder, told } from "./task-run.ts";
 import { Unreadable, UNTOLD, type TaskRun } from "./task-run.ts";
 
@@ -22,13 +21,12 @@ type Scope = ReadonlyMap<string, string>;
 const STRING = String.raw`'[^']*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`";
 const TOKEN = new RegExp(String.raw`${STRING}|[\w-]+(?:::[\w-]+)*|&&|\S`, "g");
 const PARAMETER = new RegExp(String.raw`[+*$]*[\w-]+(?:\s*=\s*(?:${STRING}|\([^)]*\)|[\w-]+))?`, "g");
-const HEADER = new RegExp(String.raw`^@?([\w-]+)((?:${STRING}|[^:'"\x60])*):(?!=)(.*)`);
+const HEADER = new RegExp(String.raw`^@?([\w-]+)((?:${STRING}|[^:'"\x60])*):(?!=)(.*)`, "s");
 const INTERPOLATION = new RegExp(String.raw`\{\{\{\{|\{\{((?:${STRING}|[^'"\x60}]|\}(?!\})){0,1000})\}\}`, "g");
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\n": "" };
 
 export function justRecipes(run: TaskRun): void {
-  const inherited = run.setting("JUST_JUSTFILE");
-  const named = run.values("--justfile").at(-1) ?? (inherited && !hasHole(inherited) ? inherited : undefined);
+  const named = run.values("--justfile").at(-1) ?? run.settingsFiles("JUST_JUSTFILE")[0];
   const start = run.line.operands[0]?.index;
   const words = start === undefined ? [] : run.line.args.slice(start).map(({ text }) => text);
   // `just web/build` takes the justfile of that folder.

@@ -54,13 +54,13 @@ export function makeRecipes(run: TaskRun): void {
   const named = run.values("--file").map((name) => run.resolve(name, run.cwd));
   const usual = ["GNUmakefile", "makefile", "Makefile"].map((name) => `${run.cwd}/${name}`);
   const paths = named.length > 0 ? named : [usual.find((path) => run.exists(path)) ?? []].flat();
-  if (paths[0] === undefined) return;
-  const listed = run.setting("MAKEFILES")?.split(/\s+/) ?? [];
-  const first = listed.map((name) => run.resolve(name, run.cwd)).filter((path) => path !== run.cwd && run.exists(path));
+  const first = run.settingsFiles("MAKEFILES", /\s+/).filter((path) => run.exists(path));
+  const main = paths[0] ?? first[0];
+  if (main === undefined) return;
   const seen = new Set<string>();
   const keyOf = ({ path, line, text }: Step): string => `${path}:${line}:${text}`;
   for (const guesses of [false, true]) {
-    const makefile = new Makefile(run, paths[0], guesses, (step) => {
+    const makefile = new Makefile(run, main, guesses, (step) => {
       if (!guesses) seen.add(keyOf(step));
       if (!guesses || !seen.has(keyOf(step))) run.step(step);
     });

@@ -1,6 +1,7 @@
 // What the readers of task files ask of the analysis. They load on demand, apart from it, and so import none of its code.
 import { ANY } from "../../../text/holes.ts";
 import type { CommandLine } from "../../command/command-line.ts";
+import type { SettingsVariable } from "../../command/variables.ts";
 
 /** One piece of a task, for a shell of its own. With a `#!` line it may be in another language. */
 export interface Step {
@@ -32,6 +33,8 @@ export interface TaskRun {
   variable(name: string): string | undefined;
   /** A variable that the call sets or inherits. Ask only for one that picks a file, since the answer is logged. */
   setting(name: string): string | undefined;
+  /** The paths in such a variable. If it is not known, or names a file that is not followed, the `allow` is withheld. */
+  settingsFiles(name: SettingsVariable, separator?: RegExp): string[];
   /** Parses a text once in a call. */
   parsed(text: string, parse: () => unknown): unknown;
   resolve(path: string, folder: string): string;
