@@ -138,6 +138,20 @@ describe("a project's tests under the policy's sandbox", () => {
     expect(output.match(/<.*>/g), output).toEqual(["<notes.txt>"]);
   });
 
+  it.each([
+    ["user", true],
+    ["project", false],
+  ])("open a closed folder that Codex starts in only where the install for the %s says so", async (scope, opens) => {
+    const host = await project();
+    const trust = `[projects."${host.project}"]\ntrust_level = "trusted"\n`;
+    host.write("~/.codex/config.toml", `[analytics]\nenabled = false\n${trust}`);
+    const { stdout } = host.perm(["install", "--host", "codex", "--sandbox", "--scope", scope]);
+    const script = 'cd locked && exec "$0" sandbox -- sh -c "echo ran; touch new"';
+    expect(await host.start("sh", ["-c", script, binary("codex")])).toContain("ran");
+    const isListed = stdout.includes("Codex opens the folder that it starts in");
+    expect([host.made("locked/new").length > 0, isListed]).toEqual([opens, opens]);
+  });
+
   it.each(["project", "user"])("are held by Claude Code, installed for the %s", async (scope) => {
     const host = await project();
     // Claude Code opens no host for a project that the user has not trusted.

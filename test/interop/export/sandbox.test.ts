@@ -235,12 +235,30 @@ describe("what a sandbox leaves open", () => {
   it.each([
     ['deny Read where path within "~/keys" as a', "a rule on a tool"],
     ['ask WebFetch where host == "a.org" as a', "a rule on a tool"],
-    ['deny connect as a\nwaive a where host == "a.org" until 2030-06-02 because "x"', "outlasts"],
-    ['deny read where path within "~/keys" as a\nwaive a until 2030-06-02 because "x"', "outlasts"],
   ])("is listed for %s", (source, reason) => {
     expect(exported(layer(source)).losses).toMatchObject([
       { effect: "open", reason: expect.stringContaining(reason), rules: [{ name: "a" }] },
     ]);
+  });
+
+  it("says that a program can load `.env` under the recommended pack", () => {
+    expect(exported(layer('use "perm:recommended"')).losses).toContainEqual(
+      expect.objectContaining({ effect: "open", reason: expect.stringContaining("can load `.env`") }),
+    );
+  });
+
+  it("is not what a waiver spares only until a day", () => {
+    const waived = (day: string) =>
+      exported(
+        layer(`deny connect as a  waive a where host == "a.org" until ${day} because "x"
+          deny read where path within "/opt" as b  waive b until ${day} because "x"`),
+      );
+    const { allowedDomains, denyRead, losses } = waived("2030-06-02");
+    expect([allowedDomains, denyRead]).toEqual([[], ["/opt"]]);
+    expect(losses).toContainEqual(
+      expect.objectContaining({ effect: "closed", reason: expect.stringMatching(/clock/) }),
+    );
+    expect(waived("2020-01-01")).toMatchObject({ allowedDomains, denyRead, losses: [] });
   });
 
   it.each([

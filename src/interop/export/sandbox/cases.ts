@@ -62,10 +62,10 @@ export function casesOn(kind: "read" | "write" | "connect", layers: readonly Lay
     layer.program.rules.flatMap((rule) => {
       const isAllow = rule.verdict === "allow";
       if (!rule.selector.kinds?.includes(kind) || (isAllow && !layer.trusted)) return [];
-      const all = layer.trusted ? (rule.waivers ?? []) : [];
-      const waivers = all.filter(({ when }) => isAllow || readsOnly(when, [place]));
-      if (!isAllow && waivers.some((waiver) => waiver.expires !== undefined && isInForce(waiver, now)))
-        note(rule, open("a waiver outlasts its `until` day in a sandbox, up to the next export"));
+      const all = layer.trusted ? (rule.waivers ?? []).filter((waiver) => isInForce(waiver, now)) : [];
+      const waivers = all.filter(({ when, expires }) => isAllow || (expires === undefined && readsOnly(when, [place])));
+      if (!isAllow && all.some(({ expires }) => expires !== undefined))
+        note(rule, closed("a sandbox has no clock, so a waiver with `until` opens nothing"));
       const read = attempt(
         () => casesOf({ ...rule, waivers }, now),
         (reason) => note(rule, closed(reason)),

@@ -172,6 +172,8 @@ function forClaude(limits: Limits, options: SandboxOptions, note: Note): Record<
 
 const CROWDED = open("Codex closes several paths in one of the project's folders in full only with `--scope project`");
 
+const STARTS_INSIDE = open("Codex opens the folder that it starts in, even in a closed one, but for `--scope project`");
+
 /** A permission profile. Of its entries the nearest wins, and only `deny` takes a glob. */
 function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<string, unknown> {
   const { project, everywhere } = options;
@@ -193,6 +195,11 @@ function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<s
   for (const { path, from } of limits.denyRead) {
     if (limits.allowRead.some((one) => isInside(one, path)))
       note(from.rule, closed("Codex reopens nothing in a closed folder"));
+  }
+  // The workspace's entry is then the nearest. Of two for one path, `write` wins over `read`.
+  if (everywhere) {
+    for (const { from } of [...limits.denyWrite, ...limits.denyRead]) note(from.rule, STARTS_INSIDE);
+    note({ name: "self-protection" }, STARTS_INSIDE);
   }
   const domains = {
     ...Object.fromEntries(limits.allowedDomains.map((host) => [host, "allow"])),

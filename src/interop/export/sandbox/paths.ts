@@ -41,6 +41,7 @@ const EXISTING = open("on Linux, a wildcard holds only for files that exist when
 const EXPORTED = open("on Linux, a wildcard on writing holds only for the files that the export found");
 const UNSPELLED = open("a sandbox cannot be given some of their paths");
 const SYSTEM = open("programs need the system's files, so only the home folder is closed");
+const LOADS_ENV = open("a program can load `.env` unless a `deny read` names it");
 const GIT = open("git has to write its own folder");
 
 const isTree = (glob: string): boolean => glob.endsWith("/**");
@@ -204,7 +205,12 @@ export class PathLimits {
     const isSecret = kind === "read" && rule.verdict === "deny";
     const placesOf = (test: Condition, closes: boolean): string[] | undefined => this.globsOf(test, from, closes);
     const reach = reachOf(from, placesOf, (_, isNamed) => isSecret && isNamed, this.note);
-    if (!reach) return [];
+    if (!reach) {
+      const isEnv = (test: Condition): boolean =>
+        this.globsOf(test, from)?.some((glob) => matches(glob, `${project}/.env`)) === true;
+      if (kind === "read" && from.holds.some(isEnv)) this.note(rule, LOADS_ENV);
+      return [];
+    }
     const { named, isLoose, isLasting } = reach;
     const holdsProject = (globs: readonly string[]): boolean => globs.some((glob) => reaches(glob, project));
     const globs = named.find((own) => !holdsProject(own)) ?? named[0] ?? [EVERYTHING];
