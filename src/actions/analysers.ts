@@ -14,10 +14,11 @@ import { inlineCode } from "./programs/inline-code.ts";
 import { patch } from "./programs/patch.ts";
 import { ripgrep } from "./programs/ripgrep.ts";
 import { sed, sedProgram } from "./programs/sed.ts";
-import { sql, sqlClient, sqlFile } from "./programs/sql.ts";
+import { sql, sqlClient, sqlcmd, sqlFile } from "./programs/sql.ts";
 import { tmux } from "./programs/tmux.ts";
 import type { ActionRecorder } from "./recorder.ts";
 import { bash } from "./shell/bash.ts";
+import { mysqlTool } from "./queries/mysql-options.ts";
 import { mongoProgram, redisProgram } from "./queries/stores.ts";
 
 /** The one list of shells, languages and programs with code of their own. */
@@ -42,9 +43,9 @@ const analysers: Analysers = {
     ["pwsh", powershellProgram],
     ["rg", ripgrep],
     ["sed", sedProgram],
-    ["psql", sqlClient],
-    ["mysql", sqlClient],
-    ["sqlite3", sqlClient],
+    ..."psql mysql sqlite3 duckdb pgcli mycli litecli".split(" ").map((name) => [name, sqlClient] as const),
+    ..."mysqldump mysqladmin mysqlshow".split(" ").map((name) => [name, mysqlTool] as const),
+    ["sqlcmd", sqlcmd],
     ["tmux", tmux],
     ["redis-cli", redisProgram],
     ["mongosh", mongoProgram],

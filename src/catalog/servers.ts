@@ -4,7 +4,8 @@ import type { DescribeVerb } from "../program/action-kinds.ts";
 import { wordsOf } from "./table.ts";
 import type { BuiltInDescription } from "./tools.ts";
 
-export type Dialect = "postgres" | "psql" | "mysql" | "sqlite" | "duckdb" | "mssql" | "clickhouse" | "bigquery";
+export type Dialect =
+  "postgres" | "psql" | "mysql" | "sqlite" | "duckdb" | "mssql" | "sqlcmd" | "clickhouse" | "bigquery";
 
 const DIALECTS: readonly (readonly [RegExp, Dialect])[] = [
   [/^(?:psql|pgcli|heroku|cockroach)$/, "psql"],
@@ -12,6 +13,7 @@ const DIALECTS: readonly (readonly [RegExp, Dialect])[] = [
   [/mysql|mariadb|mycli|planetscale/, "mysql"],
   [/sqlite|litecli|turso|libsql|^wrangler$/, "sqlite"],
   [/duck/, "duckdb"],
+  [/^sqlcmd$/, "sqlcmd"],
   [/mssql|sqlcmd/, "mssql"],
   [/clickhouse/, "clickhouse"],
   [/bigquery|^bq$/, "bigquery"],

@@ -226,7 +226,6 @@ export const STORED_SETTINGS = [
   "vercel-project",
   "supabase-project",
   "database-url",
-  "psql-startup",
 ] as const;
 
 export type StoredSetting = (typeof STORED_SETTINGS)[number];

@@ -143,12 +143,6 @@ const STORES: Readonly<Record<StoredSetting, Store>> = {
     pattern: /^(?:export +)?DATABASE_URL *= *["']?([a-z][\w+.-]*:[^\s"'?]*)/m,
     hasLogin: true,
   },
-  "psql-startup": {
-    files: ({ given, home }) => [given("$PSQLRC") ?? `${home}/.psqlrc`],
-    name: /psqlrc$/,
-    read: (text) => (/\\c(?:onnect)?\s/.test(text) ? ANY : undefined),
-    line: () => "\\connect ",
-  },
 };
 
 /** Whether the call itself may have written a file. */

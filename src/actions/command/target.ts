@@ -14,7 +14,7 @@ import { mayHaveChanged } from "../written-files.ts";
 import { entryLine } from "./entry-line.ts";
 import { findPhrase } from "./phrases.ts";
 import { givenValue, settingFiles, storedValue } from "./stored-settings.ts";
-import { homeOf, isRemote, mayBeUnset } from "./variables.ts";
+import { isRemote, mayBeUnset } from "./variables.ts";
 
 interface WholeCall {
   readonly actions: readonly Action[];
@@ -80,11 +80,6 @@ function valuesFrom(source: string, action: RunAction, before: () => Action[] | 
   // A switch such as `--prod` names the target itself.
   if (action.line.syntax?.option(source)?.values === 0) return action.line.has(source) ? [source.slice(2)] : [];
   if (/^[-$^]/.test(source)) return hostsOrName(givenValue(source, action, folders));
-  // Few such files connect elsewhere, so one that cannot be seen leaves the host as it was given.
-  if (source === "psql-startup") {
-    const isSeen = folders.files && !isRemote(action) && !hasHole(homeOf(action, folders));
-    if (!isSeen || action.line.has("--no-psqlrc")) return [];
-  }
   const earlier = isRemote(action) ? undefined : before();
   return earlier ? settingAfter(earlier, source as StoredSetting, action, folders) : [ANY];
 }

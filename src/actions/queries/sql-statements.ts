@@ -22,7 +22,7 @@ function among(words: string): (word: string) => boolean {
   return (word) => (set ??= new Set(wordsOf(words))).has(word);
 }
 
-const isRead = among("select values table show describe desc from summarize");
+const isRead = among("select values table show describe desc from summarize pivot unpivot");
 const isIdle = among("begin start commit end rollback abort savepoint release use");
 const isChange = among(`insert update delete merge replace upsert create alter drop truncate grant revoke rename comment
   vacuum reindex analyze analyse cluster refresh lock load import export attach detach optimize repair flush kill
@@ -37,7 +37,7 @@ const endsTables = among(`where group order having limit union intersect except 
   qualify offset fetch to`);
 const leadsBracket = among(`select from where and or not in exists as on join using over values any all some filter by
   when then else case having limit offset union intersect except distinct between like ilike is lateral group explain
-  materialized first array row rollup cube sets top index key interval partition copy with`);
+  materialized first array row rollup cube sets top index key interval partition copy with exclude`);
 const isPure = among(`count sum avg min max total coalesce nullif ifnull isnull if iif cast try_cast convert lower upper
   length len char_length octet_length substr substring trim ltrim rtrim btrim replace concat concat_ws left right lpad
   rpad instr position strpos split_part starts_with reverse initcap format printf quote hex md5 encode decode chr char
@@ -52,7 +52,8 @@ const isPure = among(`count sum avg min max total coalesce nullif ifnull isnull 
   json_build_object jsonb_build_object jsonb_each jsonb_array_elements jsonb_array_length jsonb_object_keys jsonb_pretty
   jsonb_typeof row_to_json to_json to_jsonb pg_size_pretty pg_database_size pg_relation_size pg_total_relation_size
   pg_table_size pg_indexes_size pg_get_indexdef pg_get_constraintdef pg_get_viewdef pg_get_functiondef pg_get_expr
-  pg_is_in_recovery format_type to_regclass obj_description pragma_table_info pragma_index_list pragma_foreign_key_list`);
+  pg_is_in_recovery format_type to_regclass obj_description pragma_table_info pragma_index_list pragma_foreign_key_list
+  list_value read_csv read_csv_auto read_parquet read_json read_json_auto`);
 const hasEffects = among(`nextval setval set_config pg_terminate_backend pg_cancel_backend pg_reload_conf pg_notify
   pg_stat_reset pg_switch_wal pg_promote pg_drop_replication_slot pg_advisory_lock get_lock lo_import lo_export lo_unlink
   lo_create lo_creat pragma_optimize dblink_exec writefile load_extension`);
@@ -60,7 +61,12 @@ const isAsked = among(`table_info table_xinfo table_list index_list index_info i
   foreign_key_check integrity_check quick_check database_list compile_options function_list collation_list`);
 const isSetting = among(`user_version schema_version application_id journal_mode foreign_keys page_count page_size
   freelist_count encoding synchronous cache_size auto_vacuum busy_timeout data_version`);
-const isIdleSetting = among("search_path statement_timeout lock_timeout timezone time application_name");
+const isIdleSetting =
+  among(`search_path statement_timeout lock_timeout idle_in_transaction_session_timeout timezone time
+  time_zone application_name client_min_messages datestyle intervalstyle`);
+/** These last only as long as the connection, and loosen nothing. */
+const IDLE_ASSIGNMENT =
+  /^(?:pragma (?:(?:foreign_keys|query_only) = (?:on|1|true)|(?:busy_timeout|cache_size|mmap_size|temp_store) = (?:- )?\w+)|set (?:names utf8\w*|nocount on|default_transaction_read_only (?:=|to) (?:on|true)))$/;
 
 /** A statement of which nothing can be told. */
 export function unknownStatement(text: string, language: Statement["language"] = "sql"): Statement {
@@ -199,7 +205,11 @@ function statementOf(text: string, tokens: readonly Token[]): Statement {
   const verb = verbOf(tokens);
   if (verb === ANY) return unknownStatement(text);
   const object = ["create", "alter", "drop"].includes(verb) ? objectOf(tokens) : undefined;
-  const statement = ["with", "values", "table", "from"].includes(verb) ? "select" : verb === "desc" ? "describe" : verb;
+  const statement = ["with", "values", "table", "from", "pivot", "unpivot"].includes(verb)
+    ? "select"
+    : verb === "desc"
+      ? "describe"
+      : verb;
   const readonly = onlyReads(verb, tokens);
   const unbounded = isUnbounded(verb, object, tokens);
   return { text, language: "sql", statement, object, tables: tablesIn(tokens, object), readonly, unbounded };
@@ -213,6 +223,7 @@ function objectOf(tokens: readonly Token[]): string {
 function onlyReads(verb: string, tokens: readonly Token[]): boolean | undefined {
   if (isChange(verb)) return false;
   const words = tokens.map(bare);
+  if (words.length < 6 && IDLE_ASSIGNMENT.test(words.join(" "))) return true;
   if (verb === "pragma") {
     const [name = "", ...rest] = words.slice(words[2] === "." ? 3 : 1);
     if (isAsked(name) || (isSetting(name) && rest.length === 0)) return true;
@@ -353,7 +364,10 @@ function tablesIn(tokens: readonly Token[], object: string | undefined): string[
 function leadsTable(word: string, lead: string, at: number, object: string | undefined): boolean {
   if (word === "update") return !["for", "do", "key", "on"].includes(lead);
   if (word === "on") return object === "index" || object === "trigger" || object === "policy";
-  if (at === 0 && ["truncate", "copy", "describe", "desc", "insert", "replace", "delete", "lock"].includes(word))
+  if (
+    at === 0 &&
+    ["truncate", "copy", "describe", "desc", "insert", "replace", "delete", "lock", "pivot", "unpivot"].includes(word)
+  )
     return true;
   return (
     ["join", "straight_join", "into", "table", "references"].includes(word) ||

@@ -43,6 +43,7 @@ const POSTGRES: Lexis = {
   lineComment: /--[^\n\r]*/y,
   has: ["dollars", "nesting", "E strings"],
 };
+const MSSQL: Lexis = { quotes: `'"[`, lineComment: DASHES, leadingCommand: /(?::|!!)[^\n]*/y, has: ["nesting", "go"] };
 const LEXES: Readonly<Record<Dialect, Lexis>> = {
   postgres: POSTGRES,
   psql: {
@@ -69,7 +70,11 @@ const LEXES: Readonly<Record<Dialect, Lexis>> = {
     variable: /[$@:#][\w:]{1,256}\([^\s)]*\)?/y,
     has: ["go"],
   },
-  mssql: { quotes: `'"[`, lineComment: DASHES, leadingCommand: /(?::|!!)[^\n]*/y, has: ["nesting", "go"] },
+  mssql: MSSQL,
+  sqlcmd: {
+    ...MSSQL,
+    command: /(?<=(?:^|\n)[ \t]*)(?::(?!:)|!!|(?:exit|quit|reset|ed|xml|on error)(?![^\s(]))[^\n]*/iy,
+  },
   clickhouse: {
     quotes: "'\"`",
     escapes: "'\"`",
@@ -86,7 +91,7 @@ const NUMBER = /\d+(?:\.\d*)?(?:e[+-]?\d+)?/iy;
 const SIGN = /::|:=|<>|[<>!=]=|\|\||[^]/y;
 const HOLE = new RegExp(`[${CHOSEN_HOLES}]+`, "y");
 const DOLLAR_TAG = new RegExp(String.raw`\$(?:[${LETTER}${ALL_HOLES}][${LETTER}\d]*)?\$`, "iy");
-const GO = /(?<=(?:^|\n)[ \t]{0,64})(?:go|\/)(?=[ \t\r]*(?:\n|$|--|\/\*))/iy;
+const GO = /(?<=(?:^|\n)[ \t]{0,64})(?:go(?:[ \t]+\d+)?|\/)(?=[ \t\r]*(?:\n|$|--|\/\*))/iy;
 const LIVE_COMMENT = /\/\*M?!\d*/y;
 /** One that some servers run and others skip. */
 const VERSIONED = /^\/\*(?:M|!(?:\d{6}|[6-9]|5\d[7-9]|5[1-9]))/;
@@ -107,7 +112,8 @@ export function piecesOf(sql: string, dialect: Dialect): Piece[] {
   let shown = "";
   let delimiter = ";";
   let isCut = false;
-  let isUnclear = false;
+  // sqlcmd pastes `$(name)` from its options or the environment, also inside a string.
+  let isUnclear = dialect === "sqlcmd" && sql.includes("$(");
   let inLiveComment = false;
 
   const take = (pattern: RegExp | undefined): string | undefined => {
@@ -130,7 +136,8 @@ export function piecesOf(sql: string, dialect: Dialect): Piece[] {
     for (; at < sql.length; at++) {
       if (hasEscapes && sql[at] === "\\") at++;
       else if (sql.startsWith(close, at)) {
-        const isDoubled = close.length === 1 && sql[at + 1] === close && (close !== "]" || dialect === "mssql");
+        const isDoubled =
+          close.length === 1 && sql[at + 1] === close && (close !== "]" || dialect === "mssql" || dialect === "sqlcmd");
         if (!isDoubled) return sql.slice(from, (at += close.length) - close.length);
         at++;
       }

@@ -4,6 +4,7 @@ import type { Statement } from "../action.ts";
 import { inputTexts, textsOf } from "../command/input-texts.ts";
 import type { ProgramModule } from "../command/modules.ts";
 import { unknownStatement } from "./sql-statements.ts";
+import { startupFiles, startupTexts } from "./startup-files.ts";
 
 const KEY_READS =
   /^(?:ping|echo|info|dbsize|time|role|lastsave|select|keys|[hsz]?scan|h?exists|type|p?ttl|randomkey|[hm]?get|hmget|strlen|getrange|hgetall|hkeys|hvals|[hlx]len|[lzx]range|[zx]revrange|lindex|smembers|[sz]card|sismember|zrangebyscore|zcount|zscore|zrank|xinfo|config get|client (?:list|info)|cluster (?:info|nodes|slots)|memory (?:usage|stats)|slowlog (?:get|len))$/;
@@ -52,10 +53,20 @@ const METHODS: readonly (readonly [RegExp, string])[] = [
 ];
 const IDLE_CALL =
   /^(?:getCollection|getSiblingDB|limit|skip|sort|toArray|pretty|explain|print(?:json)?|stringify|ObjectId|ISODate|Date)$/;
-const CALL = /(?:(?<![\w$])([\w$]+)(?:["']\])?\s*)?\((?=(\s*(?:\{\s*\}\s*)?[,)])?)/g;
+const CALL = /(?:(?<![\w$])([\w$]+)(?:["']\])?\s*)?\((?=(\s*(?:\{\s*(?:\/\*[^*]{0,200}\*\/\s*)?\}\s*)?[,)])?)/g;
+const IDLE_CODE = /\.forEach\(print(?:json)?\)|\b(?:config\.set|disableTelemetry)\(/g;
+/** An assignment or an object could give a method another's name, and the prompt has commands of its own. */
+const HIDES_CALLS = /[=`]|__proto__|:\s*db\b|^[ \t]*(?:\.(?:load|save|editor)|edit|snippet)(?![\w$(])/m;
+/** A stage whose name is computed, or one that is taken from the database. */
+const HIDES_STAGES = /\]\s*(?::|\/[/*])|aggregate\W{0,3}\([^;]{0,4096}\bdb\b/;
 const COLLECTION = /(?:\.([\w$]+)|(?:getCollection\(|\[)["']([^"']+)["'][)\]])\s*[.[]["']?$/;
 
 export const mongoProgram: ProgramModule = {
+  uses: ({ uses }) =>
+    uses.map((use) => {
+      const isFile = use.index !== undefined && /^(?!mongodb\S*:\/\/).*\.(?:js|mongodb)$/s.test(use.value.text);
+      return isFile ? { ...use, roles: ["read"] } : use;
+    }),
   record(effects) {
     const { action, recorder } = effects;
     const files = effects.uses.filter(({ roles }) => roles.includes("script") || roles.includes("read"));
@@ -63,19 +74,26 @@ export const mongoProgram: ProgramModule = {
       ...effects.withRole("code").map(({ value }) => value.text),
       ...files.flatMap(({ value }) => textsOf(effects, value.text)),
     ];
-    for (const code of given.length > 0 ? given : inputTexts(effects)) {
+    // Only its prompt runs the start-up file.
+    if (given.length === 0 || action.line.has("--shell"))
+      given.push(...startupFiles(effects).flatMap((file) => startupTexts(effects, file)), ...inputTexts(effects));
+    for (const code of given) {
       recorder.budget.spend(code.length * 100);
       for (const statement of documentStatements(code)) recorder.query(statement, action);
     }
   },
 };
 
-function documentStatements(code: string): Statement[] {
+function documentStatements(whole: string): Statement[] {
+  // Without these, no line can start inside a string or a comment.
+  const bare = /[`\\]|\/\*/.test(whole) || hasHole(whole) ? whole : whole.replace(/^[ \t]*\/\/.*/gm, "");
+  const code = bare.replace(IDLE_CODE, " print(");
   if (code.trimStart().startsWith(ANY)) return [unknownStatement(ANY, "mongodb")];
   const found = new Map<string, Statement>();
-  // An assignment could give a method another's name.
-  let isPlain = !hasHole(code) && !/[=`]/.test(code);
-  for (const { 1: method = "", 2: noFilter, index } of code.matchAll(CALL)) {
+  let isPlain = !hasHole(code) && !HIDES_CALLS.test(code);
+  for (const { 0: call, 1: method = "", 2: noFilter, index } of code.matchAll(CALL)) {
+    // The name may end a comment, or be only a part of what stands in the brackets.
+    if (/[\n\r\u2028\u2029]/.test(call) || (call.includes("]") && code[index - 2] !== "[")) isPlain = false;
     const [, named, quoted] = COLLECTION.exec(code.slice(Math.max(0, index - 160), index)) ?? [];
     const hasHoleFirst = hasHole(code.slice(index + method.length, index + method.length + 2));
     const one = documentStatement(
@@ -105,8 +123,9 @@ export function documentStatement(
   if (statement === undefined) return undefined;
   const isOfObject = statement === "drop" || statement === "create";
   const object = isOfObject ? (/database|index|user/.exec(method.toLowerCase())?.[0] ?? "table") : undefined;
-  const readonly =
+  const onlyReads =
     (statement === "select" || statement === "show") && !(method === "aggregate" && /\$(?:out|merge)\b|\\/.test(text));
+  const readonly = onlyReads && method === "aggregate" && HIDES_STAGES.test(text) ? undefined : onlyReads;
   const unbounded = /^(?:deleteMany|updateMany|remove)$/.test(method) ? takesAll : /^drop(?:Database)?$/.test(method);
   const tables = object === "database" || object === "user" || statement === "show" ? [] : [collection.toLowerCase()];
   return {

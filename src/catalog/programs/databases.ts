@@ -18,10 +18,9 @@ const DUMP = `-d|--dbname=server -a|--data-only -s|--schema-only -c|--clean -C|-
   -n|--schema= -N|--exclude-schema= -t|--table= -O|--no-owner -x|--no-privileges|--no-acl -S|--superuser= -v|--verbose
   --if-exists --role= --section= --no-comments --disable-triggers --filter=read`;
 
-// Another option file can name a pager or a first command.
 const MYSQL = `-h|--host=host -P|--port=port -u|--user= -p|--password=? -S|--socket= --protocol= -C|--compress
   --default-character-set= --connect-timeout= --login-path=reroute --dns-srv-name=host --no-defaults !--defaults-file=list !--defaults-extra-file=list
-  !--plugin-dir=list --ssl --skip-ssl --ssl-mode= --ssl-ca=list --ssl-cert=list --ssl-key=list -v|--verbose -V|--version
+  --defaults-group-suffix= --no-login-paths !--plugin-dir=list --ssl --skip-ssl --ssl-mode= --ssl-ca=list --ssl-cert=list --ssl-key=list -v|--verbose -V|--version
   -?|--help`;
 const MY: Table = {
   target: "hosts =localhost",
@@ -54,7 +53,6 @@ function inAnyCase(names: string): string {
 export const databases: Tables = {
   psql: {
     ...PG,
-    target: `${PG.target ?? ""}, psql-startup`,
     // A variable is pasted into the query as it is.
     options: `${POSTGRES} -c|--command=sql !-f|--file=read+sql-file -d|--dbname=server -l|--list !-v|--set|--variable=
       -X|--no-psqlrc -1|--single-transaction -a|--echo-all -b|--echo-errors -e|--echo-queries -E|--echo-hidden
@@ -124,7 +122,7 @@ export const databases: Tables = {
   },
   "mysqlshow|mariadb-show": { ...MY, ...SHOWS, options: `${MYSQL} --count -i|--status -k|--keys` },
   sqlite3: {
-    options: SQLITE,
+    options: `${SQLITE} -noinit`,
     syntax: "words",
     operands: "read+database sql*",
     interprets: "sql",
@@ -133,7 +131,7 @@ export const databases: Tables = {
   },
   // Any table name may be a file or a URL, so no query is known to stay inside the database.
   duckdb: {
-    options: `${SQLITE} -c|-s=sql -f=read+sql-file -no-stdin -unsigned`,
+    options: `${SQLITE} -c|-s=sql -f=read+sql-file -no-stdin -no-init -jsonlines -storage-version= -unsigned`,
     syntax: "words",
     operands: "!read+database sql*",
     interprets: "sql",
@@ -141,14 +139,24 @@ export const databases: Tables = {
   },
   "clickhouse-client": CLICKHOUSE,
   clickhouse: { commands: { "client local": CLICKHOUSE } },
-  "pgcli mycli litecli": { options: "-e|--execute=sql", interprets: "sql" },
+  "pgcli mycli litecli": {
+    options: "-e|--execute=sql --init-command=sql --pgclirc=list --myclirc=list --liteclirc=list",
+    interprets: "sql",
+  },
   cqlsh: { options: "-e|--execute=sql -f|--file=read+sql-file -k|--keyspace=", interprets: "sql" },
   snowsql: { options: "-q|--query=sql -f|--filename=read+sql-file", interprets: "sql" },
   cockroach: {
     commands: { sql: { options: "-e|--execute=sql -f|--file=read+sql-file --url=server", interprets: "sql" } },
   },
   sqlcmd: {
-    options: "-Q|-q|--query=sql -i|--input-file=read+sql-file -o|--output-file=write -S|--server= -U= -P= -d= -E -C -b",
+    // With no server named, it may use a context from its own settings.
+    target: "hosts ?",
+    options: `-Q|--query=sql -q|--initial-query=sql -i|--input-file=read+sql-file -o|--output-file=write -S|--server=
+      -U|--user-name= -P|--password= -d|--database-name= -v|--variables= -c|--batch-terminator= -h|--headers=
+      -s|--column-separator= -w|--screen-width= -y|--variable-type-width= -Y|--fixed-type-width= -t|--query-timeout=
+      -l|--login-timeOut= -m|--error-level= -V|--error-severity-level= -a|--packet-size= -H|--workstation-name=
+      -K|--application-intent= -F|--host-name-in-certificate= -J|--server-certificate=list -N=? -k=? -r=? -X=? -E -C -b -e
+      -G -I -M -u -W -x -?|--help --version`,
     interprets: "sql",
     commands: {
       query: { options: "-t|--text=sql -q|--query=sql -d|--database=", operands: "sql", interprets: "sql" },
