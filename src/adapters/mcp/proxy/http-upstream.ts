@@ -10,6 +10,8 @@ import type { Upstream, UpstreamEvents } from "./upstream.ts";
 
 const GOODBYE_TIME = 1000;
 const EVENT_ENDS = ["\n\n", "\r\r", "\n\r"];
+const EVENT_END = /(?:\r\n|\r(?!\n)|\n){2}/;
+const LONG_NUMBER = /\d{16}/;
 const TOO_LONG = `sent a message larger than ${MAX_MEBIBYTES} MiB`;
 
 interface Open {
@@ -18,6 +20,8 @@ interface Open {
   readonly line: string | undefined;
   /** What the transport will send, where that may lose digits of `line`. */
   readonly rounded: string | undefined;
+  /** The server's own text of its answer, where the transport may lose digits of that. */
+  answer?: Buffer;
 }
 
 /** A Streamable HTTP server. */
@@ -36,7 +40,7 @@ export class HttpUpstream implements Upstream {
       fetch: async (target, init) =>
         this.paced(await fetch(target, { ...init, body: this.asWritten(init?.body) }), init?.body),
     });
-    this.transport.onmessage = (message) => this.receive(message);
+    this.transport.onmessage = (message) => this.receive(message, true);
     this.ready = this.transport.start();
   }
 
@@ -59,7 +63,7 @@ export class HttpUpstream implements Upstream {
   }
 
   private request(id: Id, request: Fields, line: string | undefined, inputSchema: unknown): Promise<void> {
-    const rounded = line && /\d{16}/.test(line) ? JSON.stringify(request) : undefined;
+    const rounded = line && LONG_NUMBER.test(line) ? JSON.stringify(request) : undefined;
     const open: Open = { request, line, rounded, stream: new AbortController() };
     this.open.set(id, open);
     const fail = (how: string): void => {
@@ -86,20 +90,38 @@ export class HttpUpstream implements Upstream {
     const hasEvents = response.ok && response.headers.get("content-type")?.includes("text/event-stream");
     let size = 0;
     let last = Buffer.alloc(0);
+    const decoder = new TextDecoder();
+    let unended = "";
     const pace = new TransformStream<Uint8Array, Uint8Array>({
       transform: async (chunk, stream) => {
         const bytes = Buffer.concat([last, chunk]);
         last = bytes.subarray(-1);
-        size = hasEvents && EVENT_ENDS.some((end) => bytes.includes(end)) ? 0 : size + chunk.length;
+        const endsEvent = hasEvents && EVENT_ENDS.some((end) => bytes.includes(end));
+        size = endsEvent ? 0 : size + chunk.length;
         if (size > MAX_MEBIBYTES * MEBIBYTE) {
           this.refuseAnswer(sent);
           throw new Error(TOO_LONG);
         }
+        unended += decoder.decode(chunk, { stream: true });
+        if (endsEvent) {
+          const events = unended.split(EVENT_END);
+          unended = events.pop() ?? "";
+          for (const event of events) if (LONG_NUMBER.test(event)) this.keepAnswer(dataOf(event));
+        }
         await this.events.room();
         stream.enqueue(chunk);
       },
+      flush: () => {
+        if (!hasEvents && LONG_NUMBER.test(unended)) this.keepAnswer(unended);
+      },
     });
     return new Response(response.body.pipeThrough(pace), response);
+  }
+
+  private keepAnswer(text: string): void {
+    const { id, method } = fieldsOf(parseJson(text));
+    const open = method === undefined && isId(id) ? this.open.get(id) : undefined;
+    if (open) open.answer ??= Buffer.from(`${text.replace(/[\r\n]/g, " ")}\n`);
   }
 
   private refuseAnswer(sent: RequestInit["body"]): void {
@@ -122,12 +144,12 @@ export class HttpUpstream implements Upstream {
     return open !== undefined && isModern(open.request);
   }
 
-  private receive(message: Fields): void {
+  private receive(message: Fields, isFromServer = false): void {
     const open = message.method === undefined && isId(message.id) ? this.finish(message.id) : undefined;
     const { protocolVersion } = fieldsOf(message.result);
     if (open?.request.method === "initialize" && typeof protocolVersion === "string")
       this.transport.setProtocolVersion(protocolVersion);
-    this.events.message({ message });
+    this.events.message({ message, line: isFromServer ? open?.answer : undefined });
   }
 
   private finish(id: Id): Open | undefined {
@@ -136,6 +158,13 @@ export class HttpUpstream implements Upstream {
     if (this.open.size === 0) this.onIdle?.();
     return open;
   }
+}
+
+function dataOf(event: string): string {
+  return event
+    .split(/[\r\n]/)
+    .flatMap((line) => (line.startsWith("data:") ? line.slice("data:".length) : []))
+    .join(" ");
 }
 
 function statusOf(error: unknown): number | undefined {

@@ -180,6 +180,21 @@ describe("an HTTP server", () => {
     expect((await client.next()).result.got).toBe(line);
   });
 
+  test.for([
+    ["a body", "application/json", '{"jsonrpc":"2.0","id":1,\n"result":{"row":1234567890123456789}}'],
+    [
+      "an event",
+      "text/event-stream",
+      ': a\r\n\r\nevent: message\r\ndata: {"jsonrpc":"2.0","id":1,\r\ndata: "result":{"row":1234567890123456789}}\r\n\r\n',
+    ],
+  ])("has its 64-bit number in %s passed on as it wrote it", async ([, type = "", body]) => {
+    const url = await listen(() => new Response(body, { headers: { "content-type": type } }));
+    const { client } = start(sandbox(), ["--url", url]);
+    client.send({ id: 1, method: "x" });
+    const line = await client.line();
+    expect([JSON.parse(line).id, line]).toEqual([1, expect.stringContaining('{"row":1234567890123456789}')]);
+  });
+
   test("that has forgotten the session ends the proxy, so that the client starts another", async () => {
     const url = await listen(({ headers }) =>
       headers.has("mcp-session-id")
