@@ -11,6 +11,7 @@
 import { asAlias } from "../../actions/alias.ts";
 import type { Layer } from "../../engine/policy.ts";
 import { Budget, BudgetExhausted } from "../../program/budget.ts";
+import type { Identity } from "../../program/call.ts";
 import type { Selector } from "../../program/condition.ts";
 import type { Invariant, Program, Rule } from "../../program/program.ts";
 import { stricter } from "../../program/verdict.ts";
@@ -51,6 +52,8 @@ export class Solver {
   /** Formulas that no values meet. Many scenarios and worlds put the same one. */
   private readonly unmet = new Set<Formula>();
   private readonly scenarios = new Map<string, Scenario>();
+  private readonly scenarioLists = new Map<string, readonly Scenario[]>();
+  private readonly callers = new Map<Program, Identity>();
   /** A scenario remembers its verdicts by the very list of layers, so each `never` must get the same one. */
   private readonly modelledLayers = new Map<readonly Layer[], readonly Layer[]>();
 
@@ -134,7 +137,9 @@ export class Solver {
     world: World = USUAL,
   ): SolverAnswer {
     const budget = new Budget(this.options.budget ?? USUAL_BUDGET);
-    const caller = lazily(() => usualCaller(layers.map(({ program }) => program)));
+    const caller = lazily(() => this.callerOf(layers));
+    // Models that differ only in opaque claims give the same calls.
+    const asked = new Set<string>();
     let answer: SolverAnswer = { result: "proved" };
     const isRefuted = (): boolean => answer.result === "refuted";
     // Tools of one kind put the same formula. A model that two of them do not bear out, a third will not.
@@ -148,13 +153,19 @@ export class Solver {
           let models = 0;
           new ModelSearch(this.formulas, budget, (model) => {
             const { alias } = scenario;
-            const witness = candidates(model, scenario, roles, this.options.now, budget, caller())
-              .map((one) =>
-                alias ? { ...one, call: asAlias(one.call, alias.alias.replaceAll("*", "a"), alias) } : one,
-              )
-              .find(confirm);
-            answer = witness ? { result: "refuted", witness } : { result: "undecided" };
-            return witness !== undefined || ++models === MODELS_PER_CASE;
+            for (const one of candidates(model, scenario, roles, this.options.now, budget, caller())) {
+              const witness = alias
+                ? { ...one, call: asAlias(one.call, alias.alias.replaceAll("*", "a"), alias) }
+                : one;
+              const key = JSON.stringify(witness);
+              if (!asked.has(key) && confirm(witness)) {
+                answer = { result: "refuted", witness };
+                return true;
+              }
+              asked.add(key);
+            }
+            answer = { result: "undecided" };
+            return ++models === MODELS_PER_CASE;
           }).run(formula);
           if (isRefuted()) return answer;
           if (models === 0) this.unmet.add(formula);
@@ -167,8 +178,13 @@ export class Solver {
     }
   }
 
+  private callerOf(layers: readonly Layer[]): Identity {
+    const each = layers.map(({ program }) => remember(this.callers, program, () => usualCaller([program])));
+    return each.reduce((all, one) => ({ ...all, ...one }), {});
+  }
+
   /** A selector that only names tools is about those alone, and the rules on other tools fall away. */
-  private scenariosFor(layers: readonly Layer[], { tools, kinds }: Selector, world: World): Scenario[] {
+  private scenariosFor(layers: readonly Layer[], { tools, kinds }: Selector, world: World): readonly Scenario[] {
     const isNamed = tools && !kinds && tools.every((name) => name !== "Bash" && !name.includes("*"));
     const names = isNamed ? tools : [...ACTING_TOOLS, undefined];
     const descriptions = layers.flatMap(({ program }) => program.descriptions.filter((one) => !("wraps" in one)));
@@ -184,17 +200,19 @@ export class Solver {
     // A shell tool without a command makes the least telling example.
     const isOdd = ({ tool, shell }: Scenario): number =>
       Number(!shell && ["Bash", "Monitor", "PowerShell"].includes(tool ?? ""));
-    return [false, true]
-      .flatMap((shell) =>
-        subjects.map(({ tool, alias }) =>
-          remember(
-            this.scenarios,
-            `${JSON.stringify([tool, alias])} ${shell} ${described}`,
-            () => new Scenario(this.formulas, world, tool, shell, descriptions, models, alias),
+    return remember(this.scenarioLists, JSON.stringify(subjects) + described, () =>
+      [false, true]
+        .flatMap((shell) =>
+          subjects.map(({ tool, alias }) =>
+            remember(
+              this.scenarios,
+              `${JSON.stringify([tool, alias])} ${shell} ${described}`,
+              () => new Scenario(this.formulas, world, tool, shell, descriptions, models, alias),
+            ),
           ),
-        ),
-      )
-      .sort((a, b) => isOdd(a) - isOdd(b));
+        )
+        .sort((a, b) => isOdd(a) - isOdd(b)),
+    );
   }
 }
 

@@ -8,7 +8,7 @@ import { ceiling, conditionOn, routesTo, type ActionForm, type Route } from "../
 import { FAINT, FALSE, isAtLeast, TRUE, type Truth } from "../../engine/truth.ts";
 import { isInForce, standing, waiversReaching } from "../../engine/waivers.ts";
 import { fieldsOf } from "../../program/condition-parts.ts";
-import type { Condition } from "../../program/condition.ts";
+import type { Condition, Selector } from "../../program/condition.ts";
 import { belongsToCommand } from "../../program/action-kinds.ts";
 import type { Rule, Waiver } from "../../program/program.ts";
 import { anyReading, broadly, conditionAt, looksBelow, trueBelow, underEachName } from "./conditions.ts";
@@ -23,6 +23,11 @@ export interface PickedRule {
   readonly condition: Condition;
 }
 
+/** Those that do not go by the tool's name. */
+export function routesOn(selector: Selector, kind: TestSetting["kind"]): readonly Route[] {
+  return routesTo(selector, kind === "text" ? "run" : kind);
+}
+
 /** The rule's condition, with its run patterns, for each member of its selector. */
 export function picksOf(rule: Rule, { kind }: TestSetting, byTool: Formula): PickedRule[] {
   const pick = (route: Route, selected: Formula): PickedRule => ({
@@ -30,7 +35,7 @@ export function picksOf(rule: Rule, { kind }: TestSetting, byTool: Formula): Pic
     selected,
     condition: conditionOn(route, rule),
   });
-  const others = routesTo(rule.selector, kind === "text" ? "run" : kind).map((route) => pick(route, YES));
+  const others = routesOn(rule.selector, kind).map((route) => pick(route, YES));
   return byTool === NO ? others : [pick("tool", byTool), ...others];
 }
 

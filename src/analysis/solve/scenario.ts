@@ -22,7 +22,7 @@ import { globLanguage, textLanguage, type Language } from "./languages.ts";
 import { pathTest, withinTmp } from "./paths.ts";
 import { isFile, type Levels, type ModelledAction, type TestSetting, type World } from "./place.ts";
 import type { RuleModels } from "./rule-models.ts";
-import { namesOptions, onModelledReading, picksOf } from "./rules.ts";
+import { namesOptions, onModelledReading, picksOf, routesOn } from "./rules.ts";
 
 export const ACTING_TOOLS = [...TOOLS].filter(([, { does }]) => does).map(([name]) => name);
 const GUESSED: Language = { key: "guessed", accepts: (tool) => guessedUse(tool) !== undefined };
@@ -61,6 +61,7 @@ export class Scenario {
   readonly alias: AliasDescription | undefined;
   private readonly tables: OwnTables;
   private readonly models: RuleModels;
+  private readonly knownRoles = new Map<ModelledAction["id"], readonly [ModelledAction, Formula][]>();
   private readonly truths = new Map<Layer, Map<string, Map<Rule, Levels[]>>>();
   private readonly fired = new Map<Layer, Map<string, Formula[]>>();
   private readonly verdicts = new Map<readonly Layer[], Map<string, Formula>>();
@@ -87,7 +88,11 @@ export class Scenario {
   }
 
   /** Each kind of action that such a call can have, with what it takes to have it. */
-  roles(id: ModelledAction["id"]): [ModelledAction, Formula][] {
+  roles(id: ModelledAction["id"]): readonly [ModelledAction, Formula][] {
+    return remember(this.knownRoles, id, () => this.rolesAs(id));
+  }
+
+  private rolesAs(id: ModelledAction["id"]): [ModelledAction, Formula][] {
     const { formulas, tool } = this;
     const does = (...kinds: string[]): Formula =>
       formulas.or([truly(kinds.includes(TOOLS.get(tool ?? "")?.does ?? "")), this.described(kinds)]);
@@ -144,9 +149,10 @@ export class Scenario {
   /** That a rule is true of the action, for the one rule that a question is about. */
   fires(layer: Layer, rule: Rule, role: ModelledAction): Formula {
     const { formulas } = this;
-    const place = this.place(layer, role, polarityOf(rule));
     const isTrue = this.reaches(layer, rule, role, TRUE);
-    if (isTrue === NO || place.narrow || rule.waivers || this.testsCommandInput(rule)) return isTrue;
+    if (isTrue === NO) return NO;
+    const place = this.place(layer, role, polarityOf(rule));
+    if (place.narrow || rule.waivers || this.testsCommandInput(rule)) return isTrue;
     const picks = picksOf(rule, place, this.selects(rule, role));
     return formulas.and([isTrue, formulas.or(picks.map((pick) => onModelledReading(pick, place)))]);
   }
@@ -234,12 +240,15 @@ export class Scenario {
   }
 
   private truthsOf(layer: Layer, rule: Rule, role: ModelledAction): Levels[] {
+    const { selector } = rule;
+    // Most rules are about other actions, which is quicker to see than to remember.
+    if (!selector.tools && routesOn(selector, role.kind).length === 0) return [];
     const byRole = remember(this.truths, layer, () => new Map<string, Map<Rule, Levels[]>>());
     const known = remember(byRole, keyOf(role), () => new Map<Rule, Levels[]>());
     return remember(known, rule, () => {
       const { formulas, models } = this;
       const place = this.place(layer, role, polarityOf(rule));
-      const selected = rule.selector.tools ? this.selects(rule, role) : NO;
+      const selected = selector.tools ? this.selects(rule, role) : NO;
       return picksOf(rule, place, selected).map((pick): Levels => {
         const at: Levels =
           this.testsCommandInput(rule) || this.testsOwnCall(rule)

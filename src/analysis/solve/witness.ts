@@ -164,14 +164,14 @@ class ModelReader {
 }
 
 /** Calls that may be what a model describes. `roles` are the actions that it speaks of, the focus first. */
-export function candidates(
+export function* candidates(
   model: Model,
   scenario: Scenario,
   roles: readonly [ModelledAction, ...ModelledAction[]],
   now: number | undefined,
   budget: Budget,
   caller: Identity,
-): Witness[] {
+): Iterable<Witness> {
   const reader = new ModelReader(model, budget);
   const [focus, other] = roles;
   const tool = scenario.tool ?? reader.get("tool") ?? String(TOOL.usual);
@@ -185,7 +185,7 @@ export function candidates(
   const description = scenario.descriptions.find((one) => isToolName(one.tool, tool) && one.does === verb);
   const field = does ? [main] : (description?.field ?? (roles.some(({ form }) => form) ? ["path"] : []));
   const server = /^mcp__(.+?)__/.exec(tool)?.[1];
-  return [...texts, undefined].flatMap((text) => {
+  for (const text of [...texts, undefined]) {
     const fields = reader.fields();
     const { input = {}, fact: facts, server: named, hints } = fields;
     const given = givenValues((name) => (name === "server" ? undefined : fields[name]));
@@ -205,7 +205,7 @@ export function candidates(
     // No call can say what git or the environment would, so where it does not do alone, that is assumed.
     const assumed = { ...given.assumed, ...reader.assumed(focus) };
     const contexts = Object.keys(assumed).length > 0 ? [context, { ...context, assumed }] : [context];
-    return contexts.flatMap((context) =>
+    yield* contexts.flatMap((context) =>
       servers.map((one) => ({
         call: {
           tool,
@@ -216,5 +216,5 @@ export function candidates(
         context,
       })),
     );
-  });
+  }
 }
