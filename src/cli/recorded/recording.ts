@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { isInside } from "../../actions/paths/resolve.ts";
 import { Policy, type Layer } from "../../engine/policy.ts";
 import { configOf, type GateConfig } from "../../gate/config/gate-config.ts";
@@ -60,6 +61,8 @@ export class Recording {
 
   /** Throws when there is no call at all, which must not pass for a clean result. */
   async each(visit: (call: PlacedCall) => void, most = Infinity): Promise<SkippedCalls> {
+    // V8 would let the heap grow to four times what is in use, although nothing of a call is kept.
+    setFlagsFromString("--heap-growing-percent=30");
     const { onlyProject } = this;
     const reading = new ReadProgress();
     const replay = new HistoryReplay(new Policy(this.layers), this.digest);
