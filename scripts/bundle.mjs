@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { hookFiles } from "./hook-files.mjs";
+import { inAscii } from "./in-ascii.mjs";
 import { library } from "./library.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { packCatalog } from "./pack-catalog.mjs";
@@ -124,7 +125,7 @@ async function hook() {
 
 await Promise.all([
   hook(),
-  library(ROOT, outputsOf).then((files) => files.forEach(({ path, contents }) => write(path, contents))),
+  library(ROOT, outputsOf).then((files) => files.forEach(({ path, text }) => write(path, inAscii(text)))),
   playground(),
 ]);
 write("warm-up.cjs", await bundle("src/cli/launch/warm-up.ts", { plugins: [onlyUsedFiles] }));

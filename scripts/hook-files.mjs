@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { runInThisContext } from "node:vm";
 import { transform } from "esbuild";
+import { inAscii } from "./in-ascii.mjs";
 import { link, piecesOf, usedBy } from "./pieces.mjs";
 
 /**
@@ -128,7 +129,6 @@ function sizeOf(pieces) {
 async function minified(script) {
   // The call keeps esbuild from dropping a function that nothing uses, and leaves it in parentheses.
   const { code } = await transform(`_(${script})`, { minify: true, target: "node20.19", legalComments: "none" });
-  // Read as Latin-1, which is quicker than UTF-8. esbuild leaves other characters only in regexes and tagged templates.
-  // An escape means the same to a regex, so `String.raw` may hold such a character only in a pattern.
-  return code.slice(1).replace(/[^\0-\x7f]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // It is read as Latin-1.
+  return inAscii(code.slice(1));
 }

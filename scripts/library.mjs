@@ -20,6 +20,8 @@ export const ENTRIES = [
 const INLINED = [
   // Its 700 files take a quarter of a second to import.
   "chevrotain",
+  // Its twenty take a tenth of the library's time.
+  "unbash",
   // Each fails at run time once a user's bundler has made it part of an ES module.
   "jsonc-parser",
   "proper-lockfile",
