@@ -13,7 +13,7 @@ describe look as Read {file_path: input.path}
 describe get as WebFetch {url: input.link}
 `;
 const gateOn = (rules: string, more = {}) =>
-  openGate({ policy: { text: TOOLS + rules }, project: "/app", unseenDisk: false, ...more });
+  openGate({ policy: { text: TOOLS + rules }, project: "/app", unseenDisk: false, env: {}, ...more });
 const allowing = gateOn('allow run "ls"\nallow [read, write] where path within project\nallow WebFetch');
 
 test.for<[string, object]>([
