@@ -4,6 +4,7 @@
 import type { Span } from "./values.ts";
 
 const RUN = /(?<![\w+/-])[\w+/-]{16,}={0,2}/g;
+const HAS_RUN = /[\w+/-]{16}/;
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const WORD = /^(?=.*[aeiouy])(?!.*[^aeiouy]{4})[a-z]{4,}$/i;
 const HEX = /^(?=\d*[a-f])[a-f\d]{32,}$/i;
@@ -23,7 +24,7 @@ const BEFORE_ID = /\/(?:d|e|folders|files?|design|track|channel)\/$/;
 const RUNS_ENCODED = /base64 -{1,2}[dD]\w{0,6} ?\| ?(?:ba|z)?sh\b|\s-[eE]nc(?:odedCommand)? /;
 
 export function* randomSecrets(text: string): Generator<Span> {
-  if (text.length < 16) return;
+  if (!HAS_RUN.test(text)) return;
   let hasHashes: boolean | undefined;
   let hasUrlOrEdit: boolean | undefined;
   let runsEncoded: boolean | undefined;

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compile, type Context, type FileView } from "../../src/index.ts";
 import { diskOf, HOME, PLACES, PROJECT, verdictOf } from "../support/decide.ts";
@@ -237,4 +238,40 @@ describe("a linter that is given a folder", () => {
     expect(verdictOf(packs, "prettier .", { files })).toBe("pass");
     expect(verdictOf(`${packs} deny read where path matches "private.*"`, "eslint .", { files })).toBe("pass");
   });
+});
+
+it("decides a search alike among few path rules and among many, which are picked by the folder's names", () => {
+  const others = Array.from({ length: 30 }, (_, at) => `deny read where path matches "**/*.unused${at}"`).join("\n");
+  const disks = fc.subarray<[string, string]>([
+    ["secrets/k", ""],
+    ["vault/k", ""],
+    ["keys", "-> vault"],
+    ["src/Deep/.env", ""],
+    ["node_modules/a/secrets/.env", ""],
+    ["src/cafe\u0301.txt", ""],
+    [".gitignore", "secrets\n"],
+  ]);
+  const patterns = ["secrets/**", "keys/**", ".env", "src/deep/**", "**/Deep/*", "*cafe*", "~/.ssh/**"];
+  const commands = [
+    "grep -r a .",
+    "rg a",
+    "rg a src",
+    "grep -R a keys",
+    "grep -r a ~",
+    "./make; rg a",
+    "rg a; cp a .env",
+  ];
+  const pattern = fc.constantFrom(...patterns, `${PROJECT}/*/k`, "~/project/*");
+  const verdicts = new Set<string>();
+  const property = fc.property(disks, pattern, fc.constantFrom(...commands), (contents, glob, command) => {
+    const [policy, context] = [denying(`read where path matches "${glob}"`), on(Object.fromEntries(contents))];
+    const verdict = verdictOf(policy, command, context);
+    verdicts.add(verdict);
+    // The other rules are in doubt wherever a folder was not seen, so only a looser verdict is a fault.
+    expect([verdict, verdict === "allow" ? "pass" : verdict]).toContain(
+      verdictOf(`${policy}\n${others}`, command, context),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 400 });
+  expect([...verdicts].sort()).toEqual(["allow", "ask", "deny", "pass"]);
 });

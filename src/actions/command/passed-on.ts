@@ -18,6 +18,7 @@ const LOGIN_WORD = /^[\w-]*(?:authorization|token|key):/i;
 const LOGIN_IN_URL = /^\w+:\/\/[^/]*@/;
 const LOGIN_INPUT = ["--password-stdin", "--with-token"];
 const TRACES = ["--verbose", "--trace", "--trace-ascii"];
+const FILTERS = new Set(["cut", "awk", "sed", "grep", "rg"]);
 const SETTINGS_FILE = /^\.env\b|\.(?:env|vars)$/;
 
 /** The environment in JavaScript, Python, Ruby, Perl, PHP, awk and jq, then the name that is taken from it, if any. */
@@ -122,9 +123,9 @@ function addWords({ sourced, action, recorder }: Effects, words: readonly Traced
 /** The command's connections and the files that it reads, but for those that it only loads as settings. */
 function addFiles(effects: Effects, held: Holdings, withRelayed = true): void {
   const { action, recorder, provenance } = effects;
-  const loaded = action.line.flags.flatMap(({ name, value }) =>
-    value && LOADS.test(name) ? recorder.resolve(value.text, action.cwd) : [],
-  );
+  const loaded: string[] = [];
+  for (const { name, value } of action.line.flags)
+    if (value && LOADS.test(name)) loaded.push(recorder.resolve(value.text, action.cwd));
   // A file that is also named some other way is not only loaded.
   const isLoaded = (path: string): boolean =>
     action.usualName === "source" ||
@@ -217,6 +218,7 @@ function variablesInCode(effects: Effects, onlyPrinted: boolean): Action[] {
       if (!onlyPrinted || isPrinted()) names.add(name);
     }
   }
+  if (names.size === 0) return [];
   return [...names].flatMap((name) => (name === undefined ? everyVariable(effects) : variable(name)));
 }
 
@@ -229,6 +231,7 @@ function printsName(code: string, name: string | undefined): boolean {
 /** Drops what a filter is sure to leave out of lines of the form `NAME=value`. */
 function narrow(effects: Effects, held: Holdings): void {
   const { action, recorder } = effects;
+  if (!FILTERS.has(action.usualName) || (held.inputs.length === 0 && held.actions.length === 1)) return;
   const onlyNames = keepsOnlyNames(effects);
   const wanted = onlyNames ? undefined : namesSought(effects);
   if (!onlyNames && !wanted) return;

@@ -73,10 +73,11 @@ interface Folder {
 
 const NO_IGNORES: Ignores = { git: undefined, letIn: [], source: "" };
 
+const DOT = 46;
 const MAX_FILTERS_KEPT = 16;
 /** What was taken from a frozen listing, by the filter's key. It holds while the ignore files are the same. */
 const knownListed = new WeakMap<readonly Entry[], ByFilter>();
-type ByFilter = Map<string, { readonly listed: Listed; readonly source: string }>;
+type ByFilter = Map<string, { readonly listed: Listed; readonly folder: string; readonly source: string }>;
 /** The last array of listings that started with this one. */
 const knownLists = new WeakMap<Listed, readonly Listed[]>();
 const knownPaths = new WeakMap<readonly Listed[], readonly string[]>();
@@ -139,12 +140,15 @@ class Walk {
     this.looks = looks;
     this.root = root;
     this.filter = filter;
-    this.key = filter ? JSON.stringify([filter, isPlaced && cwd]) : "";
     this.include = include.map((glob) => nameRule(isPlaced ? glob : baseName(glob) || "*", cwd));
     this.exclude = exclude
       .map((glob) => (isPlaced ? nameRule(glob, cwd) : nameRule(glob.replace(/^\*\*\/(?=[^/]+\/?$)/, ""), cwd)))
       .filter(({ base }) => isPlaced || base === undefined);
     this.types = types.map((glob) => nameRule(glob, cwd));
+    const { skipsHidden, excludesOnlyFiles } = filter ?? {};
+    const hasPlace = [...include, ...exclude, ...types].some((glob) => /\/./s.test(glob));
+    const choices = [include, exclude, types, skipsHidden, excludesOnlyFiles, isPlaced, hasPlace && cwd];
+    this.key = filter ? JSON.stringify(choices) : "";
   }
 
   start(): Look {
@@ -173,8 +177,7 @@ class Walk {
       }
       this.left -= entries.length;
       this.looks.left -= entries.length;
-      const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-      const ignores = readsIgnores ? this.ignoresIn(folder, has, look) : NO_IGNORES;
+      const ignores = readsIgnores ? this.ignoresAmong(entries, folder, look) : NO_IGNORES;
       const listed = this.listed(entries, folder.path, ignores, false);
       all.push(listed);
       for (const name of listed.links) look.links.push(listed.start + name);
@@ -193,10 +196,10 @@ class Walk {
 
   /** Git's index names files at any depth, and git follows no link and enters no submodule. */
   private listed(entries: readonly Entry[], folder: string, ignores: Ignores, isIndex: boolean): Listed {
-    const start = childOf(folder, "");
     let byFilter = knownListed.get(entries);
     const known = byFilter?.get(this.key);
-    if (known?.listed.start === start && known.source === ignores.source) return known.listed;
+    if (known?.folder === folder && known.source === ignores.source) return known.listed;
+    const start = childOf(folder, "");
     const [names, links, folders]: [string[], string[], Listed["folders"][number][]] = [[], [], []];
     for (let at = 0; at < entries.length; at++) {
       const { name, kind } = entries[at] as Entry;
@@ -210,7 +213,7 @@ class Walk {
     const listed = { start, names, links, folders };
     if (Object.isFrozen(entries)) {
       if (!byFilter || byFilter.size >= MAX_FILTERS_KEPT) knownListed.set(entries, (byFilter = new Map() as ByFilter));
-      byFilter.set(this.key, { listed, source: ignores.source });
+      byFilter.set(this.key, { listed, folder, source: ignores.source });
     }
     return listed;
   }
@@ -247,6 +250,12 @@ class Walk {
     const has = (name: string): boolean =>
       (isInRepository || name !== ".gitignore") && files.kind(childOf(parent, name)) !== undefined;
     return this.ignoresIn({ path: parent, ignores: this.inherited(parent, look) }, has, look);
+  }
+
+  private ignoresAmong(entries: readonly Entry[], folder: Folder, look: Look): Ignores {
+    let hidden: string[] | undefined;
+    for (const { name } of entries) if (name.charCodeAt(0) === DOT) (hidden ??= []).push(name);
+    return hidden ? this.ignoresIn(folder, (name) => hidden.includes(name), look) : folder.ignores;
   }
 
   private ignoresIn({ path, ignores }: Folder, has: (name: string) => boolean, look: Look): Ignores {

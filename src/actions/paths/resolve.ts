@@ -1,4 +1,5 @@
 import { ANY, FOLDERS, hasHole, hasOpenHole, knownParts, startsOpen } from "../../text/holes.ts";
+import { hasStart } from "../../text/starts.ts";
 import { namesKey, registryPath } from "./windows.ts";
 
 const DRIVE = /^[a-z]:(?:[\\/]|$)/i;
@@ -63,7 +64,7 @@ export function resolvePath(path: string, cwd: string, windows: boolean): string
 
 /** Whether a normalised path is the folder or lies below it, going by their text. */
 export function isInside(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+  return (path.length === folder.length || path[folder.length] === "/" || folder === "/") && hasStart(path, folder);
 }
 
 export function baseName(path: string): string {

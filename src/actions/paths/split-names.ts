@@ -42,7 +42,10 @@ function spacedNames(shape: string, cwd: string, recorder: ActionRecorder): stri
   );
   const glob = new Glob(globOfShape(path), "path");
   const start = folderOfShape(`./${shape}`).slice(2) || ".";
-  return [...look.files, ...tracked]
+  const spaced = look.listed.flatMap(({ start: folder, names }) =>
+    BLANK.test(folder.slice(root.length) + names.join("/")) ? names.map((name) => folder + name) : [],
+  );
+  return [...spaced, ...tracked]
     .filter((file) => BLANK.test(file.slice(root.length)) && glob.matches(file))
     .map((file) => start + file.slice(root.length));
 }

@@ -13,9 +13,16 @@ export interface Package {
   readonly scripts: Fields;
 }
 
+const MAX_PARSED = 500;
+const MAX_PARSED_LENGTH = 50_000;
+/** Each call reads its manifests afresh, and most find a text that is parsed already. */
+const parsed = new Map<string, Package>();
+
 export function packageAt(run: TaskRun, path: string | undefined): Package | undefined {
   const text = path === undefined ? undefined : run.read(path);
   if (path === undefined || text === undefined) return undefined;
+  const known = parsed.get(path);
+  if (known?.text === text) return known;
   let manifest: Fields;
   try {
     const parse = /\/deno\.jsonc?$/.test(path) ? parseJsonc : JSON.parse;
@@ -24,7 +31,10 @@ export function packageAt(run: TaskRun, path: string | undefined): Package | und
     if (Unreadable.is(error)) throw error;
     throw new Unreadable(path, "it is not valid JSON");
   }
-  return { path, folder: folderOf(path), text, manifest, scripts: fieldsOf(manifest.scripts) };
+  const found = { path, folder: folderOf(path), text, manifest, scripts: fieldsOf(manifest.scripts) };
+  if (parsed.size >= MAX_PARSED) parsed.clear();
+  if (text.length <= MAX_PARSED_LENGTH) parsed.set(path, found);
+  return found;
 }
 
 export function hasScript({ scripts }: Package, name: string): boolean {

@@ -43,6 +43,11 @@ function summaryOf({ listed }: Look, root: string): Summary {
   return summary;
 }
 
+/** The names of a look's folders and files, as one text in lower case. */
+export function namesIn(look: Look): string {
+  return summaryOf(look, look.root).names;
+}
+
 /** Finds the last text of any of some patterns, in lower case. No such text has a slash. */
 function hintOf(patterns: readonly PathPattern[]): RegExp {
   let hint = hints.get(patterns);

@@ -8,14 +8,14 @@
 import { isFileAction, type FileAction } from "../../actions/action.ts";
 import { Glob, globOfShape } from "../../actions/paths/glob.ts";
 import { folderOfShape } from "../../actions/paths/links-among.ts";
-import { Looks, type Look } from "../../actions/paths/look-below.ts";
+import { Looks, partsOfLook, type Look } from "../../actions/paths/look-below.ts";
 import { realPath } from "../../actions/paths/real-path.ts";
 import { childOf, isInside } from "../../actions/paths/resolve.ts";
 import type { SecretFiles } from "../../program/call.ts";
 import { ANY, DEEP, hasHole, hasOpenHole } from "../../text/holes.ts";
 import { ActionView, type Test } from "../evaluation.ts";
 import { and, FAINT, FALSE, isAtLeast, or, some, TRUE, UNKNOWN, type Truth } from "../truth.ts";
-import { filesHolding, filesStartingWith } from "./look-search.ts";
+import { filesHolding, filesStartingWith, namesIn } from "./look-search.ts";
 import type { PathPattern } from "./path-pattern.ts";
 import { broadly, linkedNamesBelow, pathReading, reachesBelow, realPathOf } from "./path-readings.ts";
 import { shapeOf } from "./path-shape.ts";
@@ -94,6 +94,15 @@ export function truthAmongFound(view: ActionView, action: FileAction, { anchored
   const elsewhere = new ActionView(evaluation, action, only?.reading);
   elsewhere.isLookedUp = true;
   return or(test(elsewhere), new SearchBelow(view, action, test).found(patterns));
+}
+
+/**
+ * For the index: texts that hold every name in the paths which a rule can be tried on below a read. Undefined where a
+ * stand-in takes part, as for a folder that was not seen or a file that the call may leave.
+ */
+export function namesBelow(view: ActionView): readonly string[] | undefined {
+  const { action } = view;
+  return action.kind === "read" ? new SearchBelow(view, action, () => FALSE).names() : undefined;
 }
 
 /** A linter's sources are code. A pack's name for a secret is among them only if it spells their ending, as `secrets.json` does. */
@@ -205,6 +214,23 @@ class SearchBelow {
     for (const path of found) foundSecrets(evaluation).add(path);
     const truth = some(found, (path) => this.onPath(path, UNKNOWN));
     return or(truth, isComplete && look.unseen.length === 0 ? FALSE : FAINT);
+  }
+
+  names(): readonly string[] | undefined {
+    const { view, action, real } = this;
+    const { evaluation } = view;
+    const { folders, analysed } = evaluation;
+    const isPlain = !hasHole(action.path) && !hasHole(real) && action.copyOf === undefined && !hasHole(folders.home);
+    if (!isPlain || folders.files?.kind(real) !== "folder" || !isInside(real, realPath(folders.project, folders, true)))
+      return undefined;
+    if (this.followsChange() || analysed.actions.some(({ kind }) => kind === "write")) return undefined;
+    const source = this.source();
+    const parts = source && partsOfLook(source.look);
+    if (!parts || parts.some(({ unseen }) => unseen.length > 0)) return undefined;
+    const spellings = broadly(view, action).flatMap(({ reading }) => reading?.broad ?? []);
+    const starts = [folders.project, folders.home, folders.tmp, ...spellings, ...linkedNamesBelow(real, evaluation)];
+    // Without its accent, a letter may end a literal.
+    return [...starts, ...parts.map(namesIn)].map((text) => text.normalize("NFD"));
   }
 
   /** Undefined where the folder is known only at run time. */

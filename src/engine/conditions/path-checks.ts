@@ -5,9 +5,9 @@ import type { Folders } from "../../actions/paths/folders.ts";
 import { realPath } from "../../actions/paths/real-path.ts";
 import { absolutePath, expandHome, inputPath, isInside, normalisePath } from "../../actions/paths/resolve.ts";
 import type { ActionView } from "../evaluation.ts";
-import { and, every, FAINT, FALSE, NEARLY_TRUE, not, or, some, type Truth } from "../truth.ts";
+import { and, every, FAINT, FALSE, NEARLY_TRUE, not, or, some, TRUE, type Truth } from "../truth.ts";
 import { PathPattern, type PathOp } from "./path-pattern.ts";
-import { pathReading } from "./path-readings.ts";
+import { firstSpelling, pathReading } from "./path-readings.ts";
 import type { TextCheck } from "./text-checks.ts";
 
 const UNTYPED: readonly FieldName[] = ["input", "args", "flag", "env", "fact"];
@@ -62,6 +62,18 @@ export function looksLikePath(pattern: string): boolean {
   return /^(?:~|\.{0,2})\//.test(pattern) || (pattern.includes("**") && !pattern.includes("://"));
 }
 
+/** A test that is true of a path as it stands needs none of the looks that find its other spellings. */
+function onSpellings(path: string, check: TextCheck, view: ActionView, narrow: boolean): Truth {
+  const { evaluation } = view;
+  const first = check(firstSpelling(path, evaluation.folders), view);
+  if (first === TRUE) return first;
+  const others = pathReading(path, evaluation)[narrow ? "narrow" : "broad"].slice(1);
+  return or(
+    first,
+    some(others, (spelling) => check(spelling, view)),
+  );
+}
+
 /** Makes a check on readings of paths work on a text as it was typed, such as `cwd` or `input.file`. */
 export function onTypedPath(check: TextCheck, narrow: boolean, isInput: boolean): TextCheck {
   return (text, view) => {
@@ -77,10 +89,9 @@ export function onTypedPath(check: TextCheck, narrow: boolean, isInput: boolean)
     );
     const typed = normalisePath(absolute);
     const real = folders.files ? realPath(absolute, folders, true) : typed;
-    const onPath = (path: string): Truth =>
-      some(pathReading(path, evaluation)[narrow ? "narrow" : "broad"], (spelling) => check(spelling, view));
+    const onPath = (path: string): Truth => onSpellings(path, check, view, narrow);
     const reals = folders.files && absolute.includes("..") ? [real, realPath(typed, folders, true)] : [real];
-    const truth = narrow ? every(reals, onPath) : some([typed, ...reals], onPath);
+    const truth = narrow ? every(reals, onPath) : some(typed === real ? reals : [typed, ...reals], onPath);
     if (!evaluation.context.unseenDisk) return truth;
     return narrow ? and(truth, NEARLY_TRUE) : or(truth, FAINT);
   };

@@ -13,6 +13,7 @@ import {
 } from "../../actions/paths/resolve.ts";
 import { isRegistryPath } from "../../actions/paths/windows.ts";
 import { escapeRegex } from "../../text/quoting.ts";
+import { hasStart } from "../../text/starts.ts";
 import type { ActionView, Evaluation } from "../evaluation.ts";
 import { FAINT, FALSE, or, TRUE, truthOf, UNKNOWN, type Truth } from "../truth.ts";
 import { shapeOf, type PathShape } from "./path-shape.ts";
@@ -26,6 +27,7 @@ function hasOwnRoot(op: PathOp, text: string): boolean {
   return isRegistryPath(text) || (op === "matches" && /^\?:(?:[\\/]|$)/.test(text));
 }
 
+const MAX_FOLDERS_KEPT = 8;
 const WORK_FILE = /\.(?:log|out|md|diff|patch)$/;
 
 export function anchorOf(op: PathOp, text: string): Anchor {
@@ -48,6 +50,7 @@ class BoundPattern {
   readonly pattern: string;
   private compiled: Glob | undefined = undefined;
   private knownEnd: string | undefined = undefined;
+  private knownBelow: Map<string, readonly string[]> | undefined = undefined;
 
   constructor(pattern: string, folder: string, { windows, ignoreCase }: Folders) {
     const wild = pattern.search(/\/?\*\*|[\\*?[]|$/);
@@ -68,8 +71,18 @@ class BoundPattern {
     return (this.compiled ??= new Glob(this.pattern, "path"));
   }
 
+  /** Searches start at the same few folders, call after call. */
+  below(start: string): readonly string[] {
+    let paths = (this.knownBelow ??= new Map<string, readonly string[]>()).get(start);
+    if (paths) return paths;
+    paths = this.glob.endings(start.replaceAll(DEEP, "/")).map((ending) => start + ending);
+    if (this.knownBelow.size >= MAX_FOLDERS_KEPT) this.knownBelow.clear();
+    this.knownBelow.set(start, paths);
+    return paths;
+  }
+
   mayStartWith(text: string): boolean {
-    return text.length < this.start.length ? this.start.startsWith(text) : text.startsWith(this.start);
+    return text.length < this.start.length ? hasStart(this.start, text) : hasStart(text, this.start);
   }
 }
 
@@ -80,6 +93,8 @@ export class PathPattern {
   readonly text: string;
   /** It was written for every project, and so says nothing about the folders that happen to hold this one. */
   readonly ofPack: boolean;
+  /** It is `within project`, which a path in any of the work trees is by one of its spellings. */
+  private readonly isWholeProject: boolean;
   private bound: BoundPattern | undefined = undefined;
   private knownLiterals: { last: string; name: readonly string[] } | undefined = undefined;
 
@@ -88,6 +103,7 @@ export class PathPattern {
     this.text = text.normalize();
     this.ofPack = ofPack;
     this.anchor = anchorOf(op, text);
+    this.isWholeProject = op === "within" && text === ".";
   }
 
   /** The text in the last of its names that has any, and the texts around the wildcards of its very last. */
@@ -112,7 +128,7 @@ export class PathPattern {
       let path = whole;
       let shape = wholeShape;
       // A pack says nothing about the folders that hold a work tree, such as `.claude/worktrees`.
-      if (pattern.ofPack && (anchor === "anywhere" || anchor === "project")) {
+      if (pattern.ofPack && (anchor === "anywhere" || (anchor === "project" && !pattern.isWholeProject))) {
         own ??= inOwnWorkTree(whole, evaluation, evaluation.folders.ignoreCase) ?? whole;
         if (anchor === "anywhere" && short === undefined) {
           short = fromProject(own, evaluation, narrow);
@@ -139,7 +155,7 @@ export class PathPattern {
     const bound = this.bind(evaluation.folders);
     if (shape) return this.matchShape(path, shape, bound, view, narrow);
     if (bound.whole) return truthOf(isInside(path, bound.start));
-    if (!path.startsWith(bound.start) || !path.endsWith(bound.end) || !bound.glob.matches(path)) return FALSE;
+    if (!hasStart(path, bound.start) || !path.endsWith(bound.end) || !bound.glob.matches(path)) return FALSE;
     return bound.folder === ANY || (narrow && this.missesBelow(view)) ? UNKNOWN : TRUE;
   }
 
@@ -159,12 +175,12 @@ export class PathPattern {
   }
 
   /** Paths below a folder that this pattern matches, standing in for all such paths. */
-  below(root: string, folders: Folders): string[] {
+  below(root: string, folders: Folders): readonly string[] {
     const start = root === "/" ? root : `${root}/`;
     const bound = this.bind(folders);
     if (!bound.mayStartWith(shapeOf(root)?.start ?? start)) return [];
     if (bound.whole && bound.start.startsWith(start) && !hasHole(start)) return [`${bound.start}/${FILLER}`];
-    return bound.glob.endings(start.replaceAll(DEEP, "/")).map((ending) => start + ending);
+    return bound.below(start);
   }
 
   /** A wildcard in the last name says nothing about what is below a folder that it matches. */
@@ -184,8 +200,8 @@ export class PathPattern {
     }
     if (view.isLookedUp && !narrow && this.anchor === "project") return FALSE;
     // To a pack, `$OUT/test.log` is too unlikely to lie among keys, devices or git's files to ask about.
-    const isWholeProject = this.anchor === "project" && this.op !== "matches";
-    if (this.ofPack && !isWholeProject && !narrow && path.startsWith(ANY) && WORK_FILE.test(shape.end)) {
+    const isProjectFolder = this.anchor === "project" && this.op !== "matches";
+    if (this.ofPack && !isProjectFolder && !narrow && path.startsWith(ANY) && WORK_FILE.test(shape.end)) {
       const sign = this.literals.last + (bound.pattern.endsWith("/**") ? "/" : "");
       return shape.lower.includes(sign) ? UNKNOWN : FAINT;
     }

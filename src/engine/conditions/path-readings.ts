@@ -32,31 +32,75 @@ function linksTo(path: string, evaluation: Evaluation): Alias[] {
   return evaluation.once(LINKS_OF_SYSTEM, () => [...own, ...linksAmong(namedPaths, ["root"], folders)]);
 }
 
-function respelled(path: string, aliases: readonly Alias[]): string[] {
-  return aliases.filter(({ real }) => isInside(path, real)).map(({ real, typed }) => typed + path.slice(real.length));
+function addRespelled(places: string[], path: string, aliases: readonly Alias[]): void {
+  for (const { real, typed } of aliases) if (isInside(path, real)) places.push(typed + path.slice(real.length));
 }
 
 /** A path in each spelling that a pattern could use for it. */
 export function pathReading(path: string, evaluation: Evaluation, tree = false, cap: Truth = TRUE): Reading {
-  const { folders } = evaluation;
-  let narrow = [path];
-  let broad = narrow;
-  if (folders.files) {
-    const own = evaluation.once(OWN_FOLDERS, () => aliasesOfOwnFolders(folders));
-    const named = linksTo(path, evaluation);
-    const inProject = inOwnWorkTree(path, evaluation);
-    if (own.length > 0 || inProject !== undefined)
-      narrow = [path, ...respelled(path, own), ...(inProject === undefined ? [] : [inProject])];
-    const ofTop = fromTop(inProject ?? path, evaluation);
-    broad = named.length + ofTop.length > 0 ? [...narrow, ...respelled(path, named), ...ofTop] : narrow;
+  return new PathReading(path, evaluation, tree, cap);
+}
+
+/** The spelling that every reading of a path starts with. It takes no look at the disk. */
+export function firstSpelling(path: string, { ignoreCase }: Folders): string {
+  return ignoreCase || isRegistryPath(path) ? foldCase(path) : path;
+}
+
+/** Each list is worked out when a test first reads it, since the broad one takes many looks at the disk. */
+class PathReading implements Reading {
+  readonly tree: boolean;
+  readonly cap: Truth;
+  private readonly path: string;
+  private readonly evaluation: Evaluation;
+  private knownNarrow: readonly string[] | undefined = undefined;
+  private knownBroad: readonly string[] | undefined = undefined;
+
+  constructor(path: string, evaluation: Evaluation, tree: boolean, cap: Truth) {
+    this.tree = tree;
+    this.cap = cap;
+    this.path = path;
+    this.evaluation = evaluation;
   }
-  if (folders.ignoreCase || isRegistryPath(path))
-    return { broad: broad.map(foldCase), narrow: narrow.map(foldCase), cap, tree };
-  if (!broad.some((text) => MAY_BE_ACCENTED.test(text))) return { broad, narrow, cap, tree };
-  // On this disk, a folder whose name only looks like the project's is another folder.
-  const isOwn = narrow.some((text) => isInside(text, folders.project));
-  narrow = withAccents(narrow, folders).filter((text) => isOwn || !isInside(text, folders.project));
-  return { broad: withAccents(broad, folders), narrow, cap, tree };
+
+  get narrow(): readonly string[] {
+    return (this.knownNarrow ??= this.inEachForm(this.places(false), true));
+  }
+
+  get broad(): readonly string[] {
+    return (this.knownBroad ??= this.inEachForm(this.places(true), false));
+  }
+
+  private places(isBroad: boolean): string[] {
+    const { path, evaluation } = this;
+    const { folders } = evaluation;
+    const places = [path];
+    if (!folders.files) return places;
+    addRespelled(
+      places,
+      path,
+      evaluation.once(OWN_FOLDERS, () => aliasesOfOwnFolders(folders)),
+    );
+    const inProject = inOwnWorkTree(path, evaluation);
+    if (inProject !== undefined) places.push(inProject);
+    if (!isBroad) return places;
+    addRespelled(places, path, linksTo(path, evaluation));
+    const ofTop = fromTop(inProject ?? path, evaluation);
+    if (ofTop !== undefined) places.push(ofTop);
+    return places;
+  }
+
+  private inEachForm(places: readonly string[], isNarrow: boolean): readonly string[] {
+    const { folders } = this.evaluation;
+    if (folders.ignoreCase || isRegistryPath(this.path)) return places.map(foldCase);
+    if (!places.some(mayBeAccented)) return places;
+    // On this disk, a folder whose name only looks like the project's is another folder.
+    const keepsAll = !isNarrow || places.some((text) => isInside(text, folders.project));
+    return withAccents(places, folders).filter((text) => keepsAll || !isInside(text, folders.project));
+  }
+}
+
+function mayBeAccented(text: string): boolean {
+  return MAY_BE_ACCENTED.test(text);
 }
 
 /** An accented letter is one character or two, and nobody can see which a rule or a name has. */

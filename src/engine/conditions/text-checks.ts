@@ -1,5 +1,6 @@
 import type { FieldName } from "../../program/fields.ts";
 import { hasHole, knownParts, knownStart, RANDOM } from "../../text/holes.ts";
+import { hasStart } from "../../text/starts.ts";
 import { canonicalHost } from "../../actions/network/address.ts";
 import { usualPackageName } from "../../actions/packages/specs.ts";
 import { escapeGlob, Glob } from "../../actions/paths/glob.ts";
@@ -104,7 +105,7 @@ function knownCheck(op: TextOp, literals: readonly string[], field: FieldName, n
       return (text) => truthOf(set.has(text));
     }
     case "starts":
-      return (text) => truthOf(literals.some((literal) => text.startsWith(literal)));
+      return (text) => truthOf(literals.some((literal) => hasStart(text, literal)));
     case "ends":
       return (text) => truthOf(literals.some((literal) => text.endsWith(literal)));
     case "contains":

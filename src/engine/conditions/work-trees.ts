@@ -29,12 +29,12 @@ export function inOwnWorkTree(path: string, evaluation: Evaluation, isFolded = f
 }
 
 /** A session may start below the repository's top. To a `deny` or `ask`, a relative pattern then starts at both. */
-export function fromTop(path: string, evaluation: Evaluation): string[] {
+export function fromTop(path: string, evaluation: Evaluation): string | undefined {
   const { project, home } = evaluation.folders;
   const tops = evaluation.once(TOPS, () => topsOf(evaluation));
-  if (tops.length === 0) return [];
+  if (tops.length === 0) return undefined;
   const [own, real] = tops;
-  if (own === undefined || own === project || isInside(home, own)) return [];
+  if (own === undefined || own === project || isInside(home, own)) return undefined;
   const top = [own, real ?? own].find((one) => isInside(path, one));
-  return top === undefined ? [] : [project + path.slice(top.length)];
+  return top === undefined ? undefined : project + path.slice(top.length);
 }

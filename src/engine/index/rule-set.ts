@@ -1,6 +1,7 @@
 import { hasHole, knownStart } from "../../text/holes.ts";
 import type { Verdict } from "../../program/verdict.ts";
 import type { CompiledRule } from "../compiled-rule.ts";
+import { namesBelow } from "../conditions/path-below.ts";
 import type { ActionView } from "../evaluation.ts";
 import { keysOf, UNSEEN, type Keys } from "./keys.ts";
 import { collect, LiteralIndex } from "./literal-index.ts";
@@ -11,6 +12,8 @@ const SCANS_BEFORE_INDEX = 24;
 /** One scan of a longer text can cost more than the index does. */
 const MAX_SCANNED = 5000;
 const MAX_PROGRAMS = 1000;
+/** So many rules take longer to try on a folder than all of its names take to search. */
+const MANY_PATH_RULES = 20;
 
 /** What a call's look at the prefilters let through. */
 export class Search {
@@ -34,7 +37,7 @@ export class Group {
   }
 
   search(view: ActionView, search: Search): void {
-    const keys = this.keys(view);
+    const keys = this.keys(view) ?? (this.isOnManyPaths() ? namesBelow(view) : undefined);
     if (typeof keys === "string") this.searchText(keys, search);
     else if (keys === undefined) for (const rules of this.rules()) collect(rules, search);
     else if (keys === UNSEEN) (search.hidden ??= []).push(...this.rules());
@@ -46,6 +49,10 @@ export class Group {
       if (this.prefilters.field[0] === "program") for (const start of starts) collect(this.ofProgram(start), search);
       else (search.hidden ??= []).push(this.mayStartWith(starts), this.rules()[1]);
     }
+  }
+
+  private isOnManyPaths(): boolean {
+    return this.prefilters.field[0] === "path" && this.rules()[1].length >= MANY_PATH_RULES;
   }
 
   /** Each once: the prefilters name a rule again for each of its literals. */

@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync, statSync, type Stats } from "node:fs";
 import type { DiffQuestion, FileView } from "../../program/call.ts";
 import type { Environment } from "../config/state-folders.ts";
 import { codeOf } from "../gate-error.ts";
-import { readAnyText } from "./files.ts";
+import { readSeenText } from "./files.ts";
 import { keeping } from "./kept.ts";
 import { kindOf, listFolder } from "./listings.ts";
 import { SecretLooks } from "./secret-files.ts";
@@ -13,7 +13,7 @@ const MAX_NAME_BYTES = 255;
 const MAY_BE_MISSING = { throwIfNoEntry: false };
 const CANNOT_EXIST: ReadonlySet<unknown> = new Set(["ENOTDIR", "ERR_INVALID_ARG_VALUE"]);
 
-const textOf = keeping(readAnyText, ({ length }) => length, 20 * MAX_FILE_BYTES);
+const textOf = keeping(readSeenText, ({ length }) => length, 20 * MAX_FILE_BYTES);
 
 /** What a view has answered, by question and path. */
 export type DiskAnswers = {
@@ -49,17 +49,19 @@ export function diskView(answers = noAnswers(), env?: Environment): FileView {
   return viewOver(answers, env, new Map());
 }
 
-function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<string, Stats | undefined>): FileView {
+function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<string, Stats | null>): FileView {
   // One look at a path serves every question about it.
   const ownStats = (path: string): Stats | undefined => {
-    if (!seen.has(path)) seen.set(path, lstatSync(path, MAY_BE_MISSING));
-    return seen.get(path);
+    let stats = seen.get(path);
+    if (stats === undefined) seen.set(path, (stats = lstatSync(path, MAY_BE_MISSING) ?? null));
+    return stats ?? undefined;
   };
   const statsOf = (path: string): Stats | undefined => {
     const stats = ownStats(path);
     return stats?.isSymbolicLink() ? statSync(path, MAY_BE_MISSING) : stats;
   };
-  const unrecorded = (): FileView => viewOver(noAnswers(), undefined, seen);
+  let inner: FileView | undefined;
+  const unrecorded = (): FileView => (inner ??= viewOver(noAnswers(), undefined, seen));
   let workTrees: WorkTrees | undefined;
   // How an answer about git was found is no part of a decision, so it stays out of the answers.
   const git = (): WorkTrees => (workTrees ??= new WorkTrees(unrecorded()));

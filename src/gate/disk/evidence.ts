@@ -60,12 +60,19 @@ export function whileCurrent<Value>(work: () => Value): () => Value {
     [notes, last, isFirst] = [own, undefined, false];
     try {
       const value = work();
-      last = own && { value, looks: [...own.values()].flat() };
+      last = own && { value, looks: withoutImplied([...own.values()].flat()) };
       return value;
     } finally {
       notes = outer;
     }
   };
+}
+
+/** A folder is there for as long as something in it is. */
+function withoutImplied(looks: readonly Look[]): Look[] {
+  const isThere = ({ look, answer }: Look): boolean => look === existsSync && answer === true;
+  const found = looks.filter(isThere).map(({ subject }) => subject);
+  return looks.filter((one) => !isThere(one) || !found.some((path) => path.startsWith(`${one.subject}/`)));
 }
 
 function holds({ look, subject, answer }: Look): boolean {

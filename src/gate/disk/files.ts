@@ -23,6 +23,8 @@ import { exists, noted } from "./evidence.ts";
 import { keeping } from "./kept.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
+/** So that a FIFO in a file's place cannot hang the gate. */
+const WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK;
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const CAUSES: ReadonlyMap<unknown, string> = new Map([
   ["ENOENT", "it does not exist, or is a link to nothing"],
@@ -59,13 +61,18 @@ export function readAnyText(file: string): string {
   });
 }
 
+/** The same in one call, for what was just seen to be a regular file of a fit size. */
+export function readSeenText(file: string): string {
+  // Node takes a number for the flag, though its types do not say so.
+  return readFileSync(file, { encoding: "utf8", flag: WITHOUT_WAITING as unknown as string });
+}
+
 function requireSmall({ size }: Stats): void {
   if (size > MAX_BYTES) throw new Error("it is larger than 64 MB");
 }
 
-/** Opening does not wait, so a FIFO in the file's place cannot hang the gate. */
 function whileOpen<Content>(file: string, read: (descriptor: number, stats: Stats) => Content): Content {
-  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openSync(file, WITHOUT_WAITING);
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new Error("it is not a regular file");

@@ -13,7 +13,7 @@ import { trackedNames } from "../../actions/paths/tracked.ts";
 import type { Entry, FilePart, FileView, LineSearch, SecretFiles } from "../../program/call.ts";
 import { mayBeAfterSecret, mayPrint, secretsIn, showsValue } from "../../secrets/content.ts";
 import { codeOf } from "../gate-error.ts";
-import { readAnyText, readParts } from "./files.ts";
+import { readParts, readSeenText } from "./files.ts";
 import { keeping } from "./kept.ts";
 
 const MAX_TRACKED_BYTES = 128 * 1024;
@@ -29,7 +29,7 @@ export const OF_TESTS = /\/(?:_*(?:tests?|specs?|e2e|mocks?|fixtures?)_*\/|test_
 /** Undefined for a file without secrets, so that its text is not kept. */
 const secretsOf = keeping(
   (file) => {
-    const text = readAnyText(file);
+    const text = readSeenText(file);
     const spans = secretsIn(text, classOf(file) !== "data");
     return spans.length > 0 ? { text, spans } : undefined;
   },
@@ -39,6 +39,7 @@ const secretsOf = keeping(
 
 interface Candidate {
   readonly path: string;
+  readonly isData: boolean;
   readonly isReadIfLarge: boolean;
 }
 
@@ -64,10 +65,11 @@ function candidatesAmong(paths: readonly string[], root: string, entries?: reado
   for (const path of paths) {
     const fileClass = classOf(path);
     if (fileClass === "other") continue;
-    const isTracked = tracked.has(path.slice(start));
+    const isTracked = tracked.size > 0 && tracked.has(path.slice(start));
     const isNew = !isTracked && !OUTPUT.test(path.slice(start - 1));
-    if (isNew || fileClass === "data") usual.push({ path, isReadIfLarge: isNew });
-    else if (isTracked && !OF_TESTS.test(path.slice(start - 1))) sources.push({ path, isReadIfLarge: false });
+    const candidate = { path, isData: fileClass === "data", isReadIfLarge: isNew };
+    if (isNew || candidate.isData) usual.push(candidate);
+    else if (isTracked && !OF_TESTS.test(path.slice(start - 1))) sources.push(candidate);
   }
   if (Object.isFrozen(paths)) knownCandidates.set(paths, { root, entries, usual, sources });
   return { usual, sources };
@@ -101,10 +103,12 @@ export class SecretLooks {
   below(root: string, paths: readonly string[], search: LineSearch | undefined): SecretFiles {
     const entries = paths.length > FEW_FILES ? this.files.tracked?.(root) : undefined;
     const found: string[] = [];
-    let isComplete = true;
     const { usual, sources } = candidatesAmong(paths, root, entries);
-    const opensSources = sources.length <= FEW_SOURCES || mayBeAfterSecret(search);
-    for (const { path, isReadIfLarge } of opensSources ? [...usual, ...sources] : usual) {
+    const all = sources.length <= FEW_SOURCES || mayBeAfterSecret(search) ? [...usual, ...sources] : usual;
+    let isComplete = all.length <= MAX_FILES;
+    // A look that will not finish is kept to where a secret is likeliest.
+    const likeliest = usual.length <= MAX_FILES ? usual : usual.filter(({ isData }) => isData);
+    for (const { path, isReadIfLarge } of isComplete ? all : likeliest) {
       if (this.clean.has(path)) continue;
       try {
         const stats = lstatSync(path, { throwIfNoEntry: false });
