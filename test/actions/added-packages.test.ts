@@ -52,6 +52,7 @@ const CHANGES: [verdict: string, commands: string, changed: Files][] = [
   ["allow", "npm test, npm i -g zod, cargo build", { "package.json": npm({ evil: "1" }) }],
   ["allow", "npm ci", { "package-lock.json": '{"packages": {"node_modules/needed": {}}}' }],
   ["allow", "cargo fmt && cargo build, uv sync", { "pyproject.toml": `${HEAD["pyproject.toml"]}urls.a = "https://a"` }],
+  ["ask", "npm pkg set dependencies.evil=1 && npm i, go mod edit -require=example.com/y@v1 && go build", {}],
   ["ask", "echo a >> Cargo.toml && cargo build, cp a p/a/package.json && npm i zod", {}],
 ];
 

@@ -120,7 +120,7 @@ export const javascript: Tables = {
       // npm refuses to print the settings that hold credentials.
       "config|c": { when: ON_HELP, commands: { "list|ls get": SHOWS, "set delete|del|rm edit fix": CHANGES } },
       cache: { when: ON_HELP, commands: { ls: SHOWS, add: INSTALLS, "clean|clear|rm verify|check npx": CHANGES } },
-      pkg: { when: ON_HELP, commands: { get: SHOWS, "set delete fix": CHANGES } },
+      pkg: { when: ON_HELP, commands: { get: SHOWS, "set delete fix": { ...CHANGES, also: "write:package.json" } } },
       "owner|author org|ogr team": {
         when: ON_HELP,
         commands: { "ls|list": SHOWS, "add set rm|remove create destroy": CHANGES },

@@ -57,7 +57,12 @@ export const goAndRust: Tables = {
         commands: {
           "graph why verify": { ...SHOWS, options: "-m -vendor" },
           download: { options: "-x -json", operands: "module+remote*" },
-          "tidy init edit vendor": { options: "-v -x -e -json -go= -o=write", ...NO_FILES },
+          "tidy init vendor": { options: "-v -x -e -json -go= -o=write", ...NO_FILES },
+          edit: {
+            options: "-json -go= -require= -replace=",
+            ...NO_FILES,
+            when: { "-require -replace": { also: "write:go.mod" } },
+          },
         },
       },
       "work telemetry": PATHS,
