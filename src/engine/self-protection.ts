@@ -2,7 +2,7 @@ import { isFileAction } from "../actions/action.ts";
 import { hasHole, startsOpen } from "../text/holes.ts";
 import { protectedIn } from "../program/call.ts";
 import { builtInAsk, type FiredRule } from "../program/decision.ts";
-import { PathPattern } from "./conditions/path-pattern.ts";
+import { PathPattern, PathPatterns } from "./conditions/path-pattern.ts";
 import { broadly } from "./conditions/path-readings.ts";
 import type { ActionView, Evaluation } from "./evaluation.ts";
 import { runsGateCommand, TELLTALE } from "./gate-commands.ts";
@@ -44,11 +44,9 @@ const BY_NAME = [
   ...USER_SETTINGS,
   ...OWN_FOLDERS,
 ].map((path) => `**/${path}`);
-const BY_PLACE = [
-  ...[".perm", ".perm/*.perm", ...SETTINGS, ...PROJECT_SETTINGS].map((path) => `./${path}`),
-  ...[...OWN_FOLDERS, ...SETTINGS, ...USER_SETTINGS].map((path) => `~/${path}`),
-  ...MANAGED_FOLDERS.map((folder) => `/etc/${folder}/**`),
-];
+const IN_PROJECT = [".perm", ".perm/*.perm", ...SETTINGS, ...PROJECT_SETTINGS].map((path) => `./${path}`);
+const IN_HOME = [...OWN_FOLDERS, ...SETTINGS, ...USER_SETTINGS].map((path) => `~/${path}`);
+const MANAGED = MANAGED_FOLDERS.map((folder) => `/etc/${folder}/**`);
 
 const NONE: readonly never[] = [];
 /** For a command whose program is known only at run time. */
@@ -61,8 +59,8 @@ const SELF_PROTECTION = builtInAsk(
 const MOVES_GATE = builtInAsk(SELF_PROTECTION.name, SELF_PROTECTION.because, false);
 const PAST_LIMIT = builtInAsk("analysis-limit", "Split it into smaller commands.");
 
-let usual: { readonly byName: PathPattern[]; readonly byPlace: PathPattern[] } | undefined;
-const givenPatterns = new WeakMap<readonly string[], PathPattern[]>();
+let usual: Readonly<Record<"byName" | "inProject" | "inHome" | "managed", PathPatterns>> | undefined;
+const givenPatterns = new WeakMap<readonly string[], PathPatterns>();
 
 /** Whatever the policy says, the agent must ask before it changes the gate. One that is not `certain` only withholds the `allow`. */
 export function builtInRules(view: ActionView): readonly FiredRule[] {
@@ -87,34 +85,42 @@ function isProtected(path: string, view: ActionView): boolean {
   const { evaluation } = view;
   const { folders } = evaluation;
   const tree = view.reading?.tree === true;
-  const touches = (pattern: PathPattern): boolean =>
-    isAtLeast(pattern.match(path, view, false), UNKNOWN) || (tree && pattern.below(path, folders).length > 0);
+  const touches = (list: PathPatterns): boolean =>
+    isAtLeast(list.match(path, view, false), UNKNOWN) ||
+    (tree && list.patterns.some((pattern) => pattern.below(path, folders).length > 0));
   const isOneFile = !tree && !hasHole(path);
   if (!startsOpen(path)) {
     const { patterns, starts } = evaluation.once(givenPatterns, () => givenIn(evaluation));
-    if ((!isOneFile || starts.some((start) => path.startsWith(start))) && patterns.some(touches)) return true;
+    if ((!isOneFile || starts.some((start) => path.startsWith(start))) && touches(patterns)) return true;
   }
   if (isOneFile && !TELLTALE.test(path)) return false;
 
-  const patternsOf = (globs: readonly string[]): PathPattern[] =>
-    globs.map((glob) => new PathPattern("matches", glob, true));
-  const { byName, byPlace } = (usual ??= { byName: patternsOf(BY_NAME), byPlace: patternsOf(BY_PLACE) });
-  if (byName.some((pattern) => pattern.match(path, view, false) === TRUE)) return true;
-  const isPlaced = ({ anchor }: PathPattern): boolean =>
-    anchor === "root" || !hasHole(anchor === "home" ? folders.home : folders.project);
-  return !startsOpen(path) && byPlace.some((pattern) => isPlaced(pattern) && touches(pattern));
+  const patternsOf = (globs: readonly string[]): PathPatterns =>
+    new PathPatterns(globs.map((glob) => new PathPattern("matches", glob, true)));
+  const { byName, inProject, inHome, managed } = (usual ??= {
+    byName: patternsOf(BY_NAME),
+    inProject: patternsOf(IN_PROJECT),
+    inHome: patternsOf(IN_HOME),
+    managed: patternsOf(MANAGED),
+  });
+  if (byName.match(path, view, false) === TRUE) return true;
+  if (startsOpen(path)) return false;
+  return (
+    (!hasHole(folders.project) && touches(inProject)) || (!hasHole(folders.home) && touches(inHome)) || touches(managed)
+  );
 }
 
 /** The paths that the caller protects, and the texts that those paths start with. */
-function givenIn({ context, folders }: Evaluation): { patterns: PathPattern[]; starts: string[] } {
+function givenIn({ context, folders }: Evaluation): { patterns: PathPatterns; starts: string[] } {
   const patterns = patternsFor(protectedIn(context) ?? NONE);
-  return { patterns, starts: patterns.map((pattern) => pattern.startAt(folders)) };
+  return { patterns, starts: patterns.patterns.map((pattern) => pattern.startAt(folders)) };
 }
 
-function patternsFor(paths: readonly string[]): PathPattern[] {
+function patternsFor(paths: readonly string[]): PathPatterns {
   const isFolder = (path: string): boolean => path.endsWith("/") || path.endsWith("\\");
   const patterns =
-    givenPatterns.get(paths) ?? paths.map((path) => new PathPattern(isFolder(path) ? "within" : "==", path));
+    givenPatterns.get(paths) ??
+    new PathPatterns(paths.map((path) => new PathPattern(isFolder(path) ? "within" : "==", path)));
   givenPatterns.set(paths, patterns);
   return patterns;
 }

@@ -242,7 +242,7 @@ const TRIES_BEFORE_SIEVE = 6;
 
 /** A list of patterns, which most paths are seen to miss in one search for the texts that its matches hold. */
 export class PathPatterns {
-  private readonly patterns: readonly PathPattern[];
+  readonly patterns: readonly PathPattern[];
   private sieve:
     | { readonly folders: Pick<Folders, "home" | "project" | "windows" | "ignoreCase">; readonly texts: RegExp }
     | undefined = undefined;
