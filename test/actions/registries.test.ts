@@ -60,7 +60,7 @@ test.each<readonly [string, ...Row]>([
   const on = (policy: string, texts: Record<string, string>) => verdictOf(policy, command, { files: diskOf(texts) });
   const texts = placed(files);
   expect([on(LISTED, texts), on(LISTED, logged(command, texts))]).toEqual([wanted, wanted]);
-  expect(["allow", "pass", on(PACKS, placed({}))]).toContain(on(PACKS, texts));
+  expect(on(PACKS, texts)).toBe(on(PACKS, placed({})));
 });
 
 test("the audit log keeps no token of a settings file", () => {

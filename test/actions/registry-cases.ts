@@ -70,6 +70,8 @@ export const CONTACTING: readonly Row[] = [
   ["pdm install", { "pyproject.toml": `${PROJECT}[[tool.pdm.source]]\nname = "pypi"\nurl = "${URL}"` }],
   ["pdm install", { "pyproject.toml": PROJECT, "~/.config/pdm/config.toml": `[pypi]\nurl = "${URL}"` }],
   ["cargo fetch", cargo({ ".cargo/config.toml": MIRROR })],
+  ["cargo build", cargo({ ".cargo/config.toml": MIRROR })],
+  ["uv run true", { "pyproject.toml": PROJECT, "uv.toml": UV }],
   ["cargo add b", cargo({ "../.cargo/config": MIRROR })],
   ["cargo install a", { "~/.cargo/config.toml": MIRROR }],
   ["cargo fetch --config c.toml", cargo({ "c.toml": MIRROR })],

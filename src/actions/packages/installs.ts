@@ -37,6 +37,9 @@ export function recordInstalls(action: RunAction, recorder: ActionRecorder): voi
   installer?.record();
   const contacts = !action.line.has("--help") && findPhrase(action.line, installs.contacts) !== undefined;
   if (contacts || recorder.actions.length > start) recordRegistries(installs, action, recorder);
+  // A build fetches only now and then, so it is spared the look outside the project. Go has no settings inside.
+  else if (installer && installs.registry !== "go" && findPhrase(action.line, installs.syncs))
+    recordRegistries(installs, action, recorder, true);
   if (recorder.recordsAdditions) installer?.recordAdditions();
 }
 

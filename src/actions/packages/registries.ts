@@ -26,12 +26,17 @@ const UNKNOWN: Setting = { role: "extra", key: ANY, value: ANY };
 const SETTING_COMMAND = /^(?:config|c|set|sources?|env)$/;
 const ABOUT_REGISTRY = /regist|index|links|proxy|repo|mirror|source|pypi|:\/\//i;
 
-export function recordRegistries(installs: Installs, action: RunAction, recorder: ActionRecorder): void {
+export function recordRegistries(
+  installs: Installs,
+  action: RunAction,
+  recorder: ActionRecorder,
+  onlyProject = false,
+): void {
   const { line } = action;
-  if (line.has("--offline")) return;
+  if (line.hasAny("--offline", "--no-sync")) return;
   const isGiven = line.hasAny("--registry", "--index-url", "--default-index");
-  const settings = isRemote(action) ? [] : new SettingsReader(installs, action, recorder).all();
-  const urls = urlsInVariables(installs, action, recorder, isGiven);
+  const settings = isRemote(action) ? [] : new SettingsReader(installs, action, recorder, onlyProject).all();
+  const urls = onlyProject ? [] : urlsInVariables(installs, action, recorder, isGiven);
   for (const { role, value } of settings) {
     if (role !== "proxy") urls.push(value);
     else recorder.connect(addressOf(value, "http"), undefined, action, true).isProxy = true;
@@ -65,14 +70,16 @@ class SettingsReader {
   private readonly installs: Installs;
   private readonly action: RunAction;
   private readonly recorder: ActionRecorder;
+  private readonly onlyProject: boolean;
   private readonly earlier: readonly Action[];
   private readonly seen = new Set<string>();
 
-  constructor(installs: Installs, action: RunAction, recorder: ActionRecorder) {
+  constructor(installs: Installs, action: RunAction, recorder: ActionRecorder, onlyProject: boolean) {
     const { actions, budget } = recorder;
     this.installs = installs;
     this.action = action;
     this.recorder = recorder;
+    this.onlyProject = onlyProject;
     budget.spend(actions.length * 60);
     this.earlier = actions.slice(0, actions.lastIndexOf(action)).filter((one) => !keepsSettings(one));
   }
@@ -111,7 +118,10 @@ class SettingsReader {
   private inFiles({ format, places, replacedBy = "" }: SettingsFiles, paths = this.pathsOf(places)): Setting[] {
     const isReplaced = (): boolean =>
       wordsOf(replacedBy).some((source) => givenValue(source, this.action, this.recorder.folders) !== undefined);
-    return paths.flatMap((path) => this.inFile(path, format)).filter(({ role }) => role !== "default" || !isReplaced());
+    const looked = this.onlyProject ? paths.filter((path) => isInside(path, this.recorder.folders.project)) : paths;
+    return looked
+      .flatMap((path) => this.inFile(path, format))
+      .filter(({ role }) => role !== "default" || !isReplaced());
   }
 
   private inFile(path: string, format: SettingsFormat): Setting[] {
@@ -156,6 +166,7 @@ class SettingsReader {
     if (start === "~") return [homeOf(action, recorder.folders)];
     if (start === "operands")
       return /^(?:sync|compile)$/.test(line.operandTexts()[1] ?? "") ? line.operandTexts(2) : [];
+    if (start.startsWith("$") && this.onlyProject && !action.env.has(start.slice(1))) return [];
     if (start.startsWith("$")) return [givenValue(start, action, recorder.folders) ?? []].flat();
     if (!start.startsWith("--")) return [start];
     // A list that is piped in or fetched may name any registry.
