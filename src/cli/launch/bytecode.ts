@@ -51,12 +51,13 @@ export function unseal(stamp: string, name: string, sealed: Buffer): Buffer | un
 }
 
 /**
- * Node 20 starts to optimise a function after so little work that the hook ends before it gains, having spent up to a third
- * more CPU time. Later versions wait longer, and refuse this option, so it is not in the registered command. Bytecode is
- * bound to V8's options, so this comes before any is made or loaded.
+ * Node 20 makes machine code of a function or a regex after so little work that the hook ends before it gains, having spent
+ * up to a third more CPU time. Later versions refuse the first option, so these are not in the registered command. Bytecode
+ * is bound to V8's options, so this comes before any is made or loaded.
  */
 export function optimiseLater(): void {
-  if (process.versions.v8.startsWith("11.")) bindingOf("v8")?.setFlagsFromString?.("--interrupt-budget=2000000");
+  const flags = "--interrupt-budget=2000000 --baseline-batch-compilation-threshold=32768 --regexp-tier-up-ticks=50";
+  if (process.versions.v8.startsWith("11.")) bindingOf("v8")?.setFlagsFromString?.(flags);
 }
 
 /** CRC-32. */

@@ -13,23 +13,15 @@ async function writeBytecode(): Promise<void> {
   if (process.argv.includes("--check")) process.exit(1);
   const folder = bytecodeFolder();
   makeFolder(folder);
-  const bytecodes = new Map<string, Buffer>();
+  // V8 would mark whatever ran often here, and compile it to machine code at its first call in every hook process.
+  setFlagsFromString("--no-sparkplug");
   await inSampleProject(__dirname, async (run) => {
-    // The chunks that others are within come first, so that they hold nothing which only a rarer call compiles.
-    const common = new Set(Object.values(CHUNKS).map(({ within }) => within));
-    for (const isCommon of [true, false]) {
-      const names = Object.keys(CHUNKS).filter((name) => common.has(name) === isCommon);
-      // V8 would mark whatever ran often here, and compile it to machine code at its first call in every hook process.
-      setFlagsFromString("--no-sparkplug");
-      for (const call of names.flatMap((name) => CHUNKS[name]?.calls ?? [])) await run(loadHook(), call);
-      if (!process.execArgv.includes("--no-sparkplug")) setFlagsFromString("--sparkplug");
-      for (const [name, script] of loadedChunks)
-        if (names.includes(name)) bytecodes.set(name, script.createCachedData());
-    }
+    for (const call of Object.values(CHUNKS).flatMap(({ calls = [] }) => calls)) await run(loadHook(), call);
   });
+  if (!process.execArgv.includes("--no-sparkplug")) setFlagsFromString("--sparkplug");
   const ownership = folder === BESIDE_PROGRAM ? { mode: 0o644 } : undefined;
-  for (const [name, bytecode] of bytecodes)
-    writeAtomically(absolute(bytecodeFile(folder, name)), seal(stamp, name, bytecode), ownership);
+  for (const [name, script] of loadedChunks)
+    writeAtomically(absolute(bytecodeFile(folder, name)), seal(stamp, name, script.createCachedData()), ownership);
 }
 
 void writeBytecode();
