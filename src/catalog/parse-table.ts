@@ -10,6 +10,7 @@ import {
   entriesOf,
   PRINTED,
   REGISTRIES,
+  RESOURCE_NAMES,
   ROLES,
   STORED_SETTINGS,
   wordsOf,
@@ -332,7 +333,9 @@ function valueSource(word: string): string {
 }
 
 function targetSource(word: string): string {
-  return /^[-$=?^@]/.test(word) ? word : oneOf("hosts", "operand", ...STORED_SETTINGS)(word);
+  if (word.startsWith(">")) return `>${oneOf(...STORED_SETTINGS)(word.slice(1))}`;
+  if (/^[-$=?^@]/.test(word)) return word;
+  return oneOf("hosts", "operand", "operand2", "operands", ...RESOURCE_NAMES, ...STORED_SETTINGS)(word);
 }
 
 function phrases(value: unknown): readonly Phrase[] {

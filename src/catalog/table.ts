@@ -132,10 +132,11 @@ export interface Table extends Notes {
   readonly destroys?: Phrases;
   /**
    * What it acts on: the first of these that has a value. An `--option`, a `$VARIABLE`, a `StoredSetting`, the `hosts`
-   * that it connects to, its first `operand`, `=text` for that text, `?` for unknown, and `?NAME` for unknown if the
-   * call sets that variable, or `?$NAME` if it may also be inherited; the next source then counts too. `^--option` counts
-   * only before the subcommand. `@--option` gives its own name, for one that acts as somebody else. A comma starts another
-   * such list. Subcommands inherit it.
+   * that it connects to, its first `operand`, its `operand2`, all its `operands`, the owners that `ResourceNames` give,
+   * `=text` for that text, `?` for unknown, and `?NAME` for unknown if the call sets that variable, `?$NAME` if it may
+   * also be inherited, or `?--option` if that is given; the next source then counts too. `^--option` counts only before the
+   * subcommand. `@--option` gives its own name, for one that acts as somebody else. A last `>setting` adds what that
+   * `StoredSetting` says each value stands for. A comma starts another such list. Subcommands inherit it.
    */
   readonly target?: string;
   /**
@@ -219,16 +220,27 @@ export const STORED_SETTINGS = [
   "gcloud-configuration",
   "gcloud-project",
   "azure-subscription",
+  "azure-name",
   "docker-context",
   "argocd-context",
   "pulumi-stack",
   "fly-app",
   "vercel-project",
+  "netlify-site",
+  "heroku-app",
+  "firebase-project",
+  "firebase-alias",
+  "railway-environment",
   "supabase-project",
   "database-url",
 ] as const;
 
 export type StoredSetting = (typeof STORED_SETTINGS)[number];
+
+/** The ways in which a resource's full name says whose it is. `actions/command/target.ts` has their spellings. */
+export const RESOURCE_NAMES = ["gcloud-names", "bq-names", "azure-ids", "heroku-names"] as const;
+
+export type ResourceNames = (typeof RESOURCE_NAMES)[number];
 
 /** What the audit log, `perm suggest` and the lints know of a program. No verdict depends on these. */
 interface Notes {

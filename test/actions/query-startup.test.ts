@@ -98,3 +98,16 @@ it("takes a string in a DuckDB query for the file that it may be", () => {
   const policy = 'default allow deny read where path matches "**/secrets/**"';
   expect(verdictOf(policy, `duckdb -c "from 'secrets/a.csv'"`, machine({ "secrets/a.csv": "a" }))).toBe("ask");
 });
+
+it("takes a column that is rewritten from other values for an unbounded change", () => {
+  const of = (change: string) =>
+    verdictOf("default allow deny query where unbounded", `psql -c 'alter table a ${change}'`);
+  expect(["alter v type int using 9", "add b int, alter column v set data type int using null"].map(of)).toEqual([
+    "deny",
+    "deny",
+  ]);
+  expect(["alter v type numeric(9, 2) using round(v, 2)", "add primary key using index i"].map(of)).toEqual([
+    "allow",
+    "allow",
+  ]);
+});

@@ -70,7 +70,8 @@ describe("a command's target", () => {
 });
 
 describe("what the real programs acted on", () => {
-  // Seen with kubectl, helm, the AWS CLI, OpenTofu, docker and psql. `unknown` marks a spelling that is not read.
+  // Seen with kubectl, helm, the AWS CLI, OpenTofu, docker, psql, gcloud, az and wrangler. A row marked `source` follows
+  // the program's source instead. `unknown` marks a spelling that is not read.
   const seen = readFileSync(new URL("targets-seen.jsonl", import.meta.url), "utf8")
     .trim()
     .split("\n");
@@ -80,6 +81,7 @@ describe("what the real programs acted on", () => {
     env?: Record<string, string>;
     real: string;
     unknown?: true;
+    source?: true;
   };
   const decide = (
     rule: string,
@@ -96,7 +98,10 @@ describe("what the real programs acted on", () => {
   it.each(seen)("is found, also from what the audit log keeps: %s", (row) => {
     const { command, files = {}, env, real, unknown } = JSON.parse(row) as Seen;
     const whole = Object.entries(files).map(([path, text]) => [path.replace("~", HOME), text] as const);
-    const kept = whole.map(([path, text]) => [path, settingLine(text, `/${path}`) ?? ""] as const);
+    const kept = whole.map(
+      ([path, text]) => [path, path.startsWith(".git/") ? text : (settingLine(text, `/${path}`) ?? "")] as const,
+    );
+    expect(JSON.stringify(kept)).not.toContain("hunter2");
     for (const contents of [whole, kept])
       expect(decide('deny run where target contains "prod"', command, Object.fromEntries(contents), env)).toBe(
         unknown ? "ask" : real === "prod" ? "deny" : "allow",

@@ -4,40 +4,10 @@ import { ANY, hasHole } from "../../text/holes.ts";
 import type { RunAction } from "../action.ts";
 import type { Folders } from "../paths/folders.ts";
 import { resolvePath } from "../paths/resolve.ts";
+import { HOSTING_STORES } from "../settings/hosting.ts";
+import type { Lookup, Store } from "../settings/store.ts";
 import { homeOf, mayBeUnset, variableOf } from "./variables.ts";
 
-interface Lookup {
-  readonly home: string;
-  readonly listSeparator: string;
-  /** The value of the first of these options and `$VARIABLE`s that has one. */
-  readonly given: (...sources: string[]) => string | undefined;
-  readonly stored: (setting: StoredSetting) => string | undefined;
-}
-
-type Store = Place & (Matched | Parsed);
-
-interface Place {
-  /** The first that holds the setting decides. */
-  readonly files: (lookup: Lookup) => readonly string[];
-  /** What such files are called as a rule, so that the audit log keeps the setting. */
-  readonly name: RegExp;
-}
-
-interface Matched {
-  /** Its first group is the value. It also matches what it has matched, which is all that the audit log keeps. */
-  readonly pattern: RegExp;
-  /** The value is a URL with a login, which the audit log leaves out. */
-  readonly hasLogin?: true;
-}
-
-interface Parsed {
-  /** The value, or a hole for a spelling that it does not read. */
-  readonly read: (text: string) => string | undefined;
-  /** What the audit log keeps. `read` gets the same value from it. */
-  readonly line: (value: string) => string;
-}
-
-const ONE_WORD = /^\s*([\w.-]{1,90})\s*$/;
 const CONTEXT_KEY = /(?<![\w-])current-context["']?\s*:/g;
 /** A whole YAML scalar on one line, with no escape, tag or anchor. Older audit logs keep it without its closing quote. */
 const CONTEXT_LINE =
@@ -69,19 +39,12 @@ function currentContext(file: string): string | undefined {
   return (double ?? single ?? plain.replace(/^(?:~|null|Null|NULL)$/, "")) || undefined;
 }
 
-function valueIn(store: Store, file: string): string | undefined {
-  const text = file.replace(/^\uFEFF/, "");
-  return "read" in store ? store.read(text) : store.pattern.exec(text)?.[1];
-}
-
-function gcloudFolder({ given, home }: Lookup): string {
-  return given("$CLOUDSDK_CONFIG") ?? `${home}/.config/gcloud`;
-}
-
 const STORES: Readonly<Record<StoredSetting, Store>> = {
   "kube-context": {
-    files: ({ given, home, listSeparator }) =>
-      [given("--kubeconfig") ?? given("$KUBECONFIG")?.split(listSeparator) ?? `${home}/.kube/config`].flat(),
+    files: ({ given, home, folders }) =>
+      [
+        given("--kubeconfig") ?? given("$KUBECONFIG")?.split(folders.windows ? ";" : ":") ?? `${home}/.kube/config`,
+      ].flat(),
     name: /^/,
     read: currentContext,
     line: (value) => `current-context: ${/^(?!null$)\w[\w.-]*$/i.test(value) ? value : JSON.stringify(value)}`,
@@ -91,26 +54,6 @@ const STORES: Readonly<Record<StoredSetting, Store>> = {
     name: /\/environment$/,
     read: (text) => (/^[\w.+@~-]{0,255}$/.test(text.trim()) ? text.trim() || undefined : ANY),
     line: (value) => value,
-  },
-  "gcloud-configuration": {
-    files: (lookup) => [`${gcloudFolder(lookup)}/active_config`],
-    name: /\/active_config$/,
-    pattern: ONE_WORD,
-  },
-  "gcloud-project": {
-    files: (lookup) => {
-      const name =
-        lookup.given("--configuration", "$CLOUDSDK_ACTIVE_CONFIG_NAME") ?? lookup.stored("gcloud-configuration");
-      return [`${gcloudFolder(lookup)}/configurations/config_${name ?? "default"}`];
-    },
-    name: /\/configurations\/config_[^/]+$/,
-    pattern: /^project *[=:] *(\S+)/m,
-  },
-  "azure-subscription": {
-    files: ({ given, home }) => [`${given("$AZURE_CONFIG_DIR") ?? `${home}/.azure`}/azureProfile.json`],
-    name: /\/azureProfile\.json$/,
-    // The account's own `name`, in braces, stands between the two.
-    pattern: /"name": *"([^"]+)"(?:[^{}]|\{[^{}]{0,400}\}){0,400}?"isDefault": *true/,
   },
   "docker-context": {
     files: ({ given, home }) => [`${given("^--config", "$DOCKER_CONFIG") ?? `${home}/.docker`}/config.json`],
@@ -124,19 +67,7 @@ const STORES: Readonly<Record<StoredSetting, Store>> = {
     name: /argocd\/config$/,
     pattern: /^current-context: *["']?([^\s"']+)/m,
   },
-  // Its file is named by a hash, so only a switch in the call tells.
-  "pulumi-stack": { files: () => [], name: /^$/, pattern: ONE_WORD },
-  "fly-app": {
-    files: ({ given }) => [given("--config") ?? "fly.toml"],
-    name: /\.toml$/,
-    pattern: /^app *= *["']([^"']+)["']/m,
-  },
-  "vercel-project": {
-    files: () => [".vercel/project.json"],
-    name: /\/\.vercel\/project\.json$/,
-    pattern: /"projectName": *"([^"]+)"/,
-  },
-  "supabase-project": { files: () => ["supabase/.temp/project-ref"], name: /\/project-ref$/, pattern: ONE_WORD },
+  ...HOSTING_STORES,
   "database-url": {
     files: () => [".env"],
     name: /\/\.env$/,
@@ -148,24 +79,34 @@ const STORES: Readonly<Record<StoredSetting, Store>> = {
 /** Whether the call itself may have written a file. */
 type IsChanged = (path: string) => boolean;
 
+function lookupFor(action: RunAction, folders: Folders, isChanged: IsChanged, key?: string): Lookup {
+  const { files } = folders;
+  const sure = (source: string): string | undefined => {
+    const value = givenValue(source, action, folders);
+    return value !== undefined && source.startsWith("$") && mayBeUnset(action, source.slice(1), folders) ? ANY : value;
+  };
+  return {
+    action,
+    folders,
+    home: homeOf(action, folders),
+    key,
+    given: (...sources) => sources.reduce<string | undefined>((found, one) => found ?? sure(one), undefined),
+    stored: (other) => storedValue(other, action, folders, isChanged),
+    text(path) {
+      if (!files || hasHole(path) || isChanged(path)) return ANY;
+      return files.read(path)?.replace(/^\uFEFF/, "") ?? (files.kind(path) === undefined ? undefined : ANY);
+    },
+  };
+}
+
 export function settingFiles(
   setting: StoredSetting,
   action: RunAction,
   folders: Folders,
   isChanged: IsChanged,
 ): string[] {
-  const { windows } = folders;
-  const sure = (source: string): string | undefined => {
-    const value = givenValue(source, action, folders);
-    return value !== undefined && source.startsWith("$") && mayBeUnset(action, source.slice(1), folders) ? ANY : value;
-  };
-  const files = STORES[setting].files({
-    home: homeOf(action, folders),
-    listSeparator: windows ? ";" : ":",
-    given: (...sources) => sources.reduce<string | undefined>((found, one) => found ?? sure(one), undefined),
-    stored: (other) => storedValue(other, action, folders, isChanged),
-  });
-  return files.filter((file) => file !== "").map((file) => resolvePath(file, action.cwd, windows));
+  const files = STORES[setting].files(lookupFor(action, folders, isChanged));
+  return files.filter((file) => file !== "").map((file) => resolvePath(file, action.cwd, folders.windows));
 }
 
 /** The value of an option, of a `^--option` before any subcommand, or of a `$VARIABLE`. An empty one is none. */
@@ -195,25 +136,34 @@ export function storedValue(
   action: RunAction,
   folders: Folders,
   isChanged: IsChanged,
+  key?: string,
 ): string | undefined {
-  const { files } = folders;
+  const store = STORES[setting];
+  const lookup = lookupFor(action, folders, isChanged, key);
   for (const path of settingFiles(setting, action, folders, isChanged)) {
-    if (!files || hasHole(path) || isChanged(path)) return ANY;
-    const text = files.read(path);
-    if (text === undefined && files.kind(path) !== undefined) return ANY;
-    const value = valueIn(STORES[setting], text ?? "");
+    const text = lookup.text(path) ?? "";
+    // An alias is taken as it is typed where there is no disk to ask.
+    if (text === ANY) return key !== undefined && !folders.files ? undefined : ANY;
+    const value =
+      "find" in store ? store.find(text, lookup) : "read" in store ? store.read(text) : store.pattern.exec(text)?.[1];
     if (value !== undefined) return value.replace(/\$\{\w+\}|\$\w+/g, ANY);
   }
   return undefined;
 }
 
 /** The part of a file that holds a setting, for the audit log. */
-export function settingLine(text: string, path: string): string | undefined {
+export function settingLine(file: string, path: string): string | undefined {
+  const text = file.replace(/^\uFEFF/, "");
   for (const store of Object.values(STORES)) {
-    const value = store.name.test(path) ? valueIn(store, text) : undefined;
-    if (value === undefined) continue;
-    if ("line" in store) return store.line(value);
-    const line = store.pattern.exec(text.replace(/^\uFEFF/, ""))?.[0] ?? "";
+    if (!store.name.test(path)) continue;
+    if ("keep" in store) return store.keep(text);
+    if ("line" in store) {
+      const value = store.read(text);
+      if (value === undefined) continue;
+      return store.line(value);
+    }
+    const line = store.pattern.exec(text)?.[0];
+    if (line === undefined) continue;
     return store.hasLogin ? line.replace(/(?<=:\/\/).*@|;.*/g, "") : line;
   }
   return undefined;

@@ -3,7 +3,7 @@
 //   kubectl --context prod apply                        prod
 //   kubectl config use-context dev && kubectl apply     dev
 //   kubectl config use-context dev; kubectl apply       dev, or what the kubeconfig says, as the switch may have failed
-import type { StoredSetting } from "../../catalog/table.ts";
+import type { ResourceNames, StoredSetting } from "../../catalog/table.ts";
 import { ANY, hasHole, WORDS } from "../../text/holes.ts";
 import { isFileAction, type Action, type RunAction } from "../action.ts";
 import { hasScheme } from "../network/address.ts";
@@ -27,6 +27,14 @@ interface Switch {
   readonly value: string;
 }
 
+/** The first group that matches is the owner. */
+const RESOURCES: Readonly<Record<ResourceNames, RegExp>> = {
+  "gcloud-names": /(?:^|\/)projects\/(?![-_]\/)([^/]+)\/|@([^.@]+)\.iam\.gserviceaccount\.com$/,
+  "bq-names": /^([\w.-]+):\w/,
+  "azure-ids": /\/subscriptions\/(?!\{)([^/?\s]+)/i,
+  "heroku-names": /^([\w-]+)::/,
+};
+
 /** In a longer call, what came before a command is taken as unknown. */
 const MAX_ACTIONS = 2000;
 
@@ -43,13 +51,18 @@ export function targetsOf(typed: RunAction, call: WholeCall): string[] {
   const { line } = action;
   if (!line.table.target?.length || switchOf(action)) return [];
   const found: string[] = [];
+  const before = (): Action[] | undefined => actionsBefore(typed, call);
   for (const sources of line.table.target) {
     // An empty option makes helm forget its variable, but not aws.
     const isEmptied = sources.some((source) => line.lastValue(source) === "");
+    const names = sources.find((source) => source.startsWith(">"))?.slice(1);
     for (const source of sources) {
-      const values = valuesFrom(source, action, () => actionsBefore(typed, call), call.folders);
+      if (source.startsWith(">")) break;
+      const values = valuesFrom(source, action, before, call.folders);
       if (values.length === 0) continue;
       found.push(...values);
+      for (const value of values)
+        if (names && !hasHole(value)) found.push(...valuesFrom(names, action, before, call.folders, value));
       // Docker's context of this name stands for the variable.
       if (source === "^--context" && values[0] === "default")
         found.push(...hostsOrName(givenValue("$DOCKER_HOST", action, call.folders)));
@@ -62,14 +75,33 @@ export function targetsOf(typed: RunAction, call: WholeCall): string[] {
   return [...new Set(found)];
 }
 
-function valuesFrom(source: string, action: RunAction, before: () => Action[] | undefined, folders: Folders): string[] {
+function valuesFrom(
+  source: string,
+  action: RunAction,
+  before: () => Action[] | undefined,
+  folders: Folders,
+  key?: string,
+): string[] {
+  const { line } = action;
   if (source === "?") return [ANY];
   if (source === "hosts") {
     const own = action.provenance?.actions ?? [];
     return own.flatMap((other) => (other.kind === "connect" && !other.possible ? other.address.host : []));
   }
-  if (source === "operand") return action.line.operandTexts(action.line.subcommands).slice(0, 1);
-  if (source.startsWith("@")) return action.line.has(source.slice(1)) ? [source.slice(1)] : [];
+  if (source.startsWith("operand")) {
+    const operands = line.operands.slice(line.subcommands);
+    const at = source === "operand2" ? 1 : 0;
+    // After an option that is not listed, a word may be its value.
+    const isShifted = operands.slice(0, at + 1).some(({ after }) => after);
+    return operands.slice(at, isShifted || source === "operands" ? undefined : at + 1).map(({ value }) => value.text);
+  }
+  if (Object.hasOwn(RESOURCES, source)) {
+    // Elsewhere an option's value is what the command only uses, as an image from another project is.
+    const words = source === "azure-ids" ? line.args.map(({ text }) => text) : line.operandTexts(line.subcommands);
+    return words.flatMap((word) => RESOURCES[source as ResourceNames].exec(word)?.slice(1).find(Boolean) ?? []);
+  }
+  if (source.startsWith("?-")) return line.has(source.slice(1)) ? [ANY] : [];
+  if (source.startsWith("@")) return line.has(source.slice(1)) ? [source.slice(1)] : [];
   if (source.startsWith("?$")) {
     // Only its name is asked for, so that no key reaches the audit log.
     const name = source.slice(2);
@@ -78,10 +110,13 @@ function valuesFrom(source: string, action: RunAction, before: () => Action[] | 
   if (source.startsWith("?")) return action.env.has(source.slice(1)) ? [ANY] : [];
   if (source.startsWith("=")) return [isOverSsh(action) ? ANY : source.slice(1)];
   // A switch such as `--prod` names the target itself.
-  if (action.line.syntax?.option(source)?.values === 0) return action.line.has(source) ? [source.slice(2)] : [];
+  if (line.syntax?.option(source)?.values === 0) {
+    const given = line.flags.filter(({ name }) => name === source);
+    return given.map(({ value }) => (value && value.text !== "true" ? ANY : source.slice(2)));
+  }
   if (/^[-$^]/.test(source)) return hostsOrName(givenValue(source, action, folders));
   const earlier = isRemote(action) ? undefined : before();
-  return earlier ? settingAfter(earlier, source as StoredSetting, action, folders) : [ANY];
+  return earlier ? settingAfter(earlier, source as StoredSetting, action, folders, key) : [ANY];
 }
 
 /** Of a URL only the host counts, so that no password is taken for a name. */
@@ -97,6 +132,7 @@ function settingAfter(
   setting: StoredSetting,
   action: RunAction,
   folders: Folders,
+  key: string | undefined,
 ): string[] {
   const { attempt, succeeded } = action.earlier;
   const filesOf = (run: RunAction): string[] => settingFiles(setting, run, folders, () => false);
@@ -120,7 +156,7 @@ function settingAfter(
   );
   const isChanged = (path: string): boolean => mayHaveChanged(path, writes);
   if (isSure) return settingFiles(setting, action, folders, isChanged).some(isChanged) ? [ANY] : values.slice(-1);
-  const stored = hostsOrName(storedValue(setting, action, folders, isChanged));
+  const stored = hostsOrName(storedValue(setting, action, folders, isChanged, key));
   return [...values, ...(stored.length === 0 && values.length > 0 ? [ANY] : stored)];
 }
 
@@ -141,7 +177,10 @@ function switchOf({ line, readonly }: RunAction): Switch | undefined {
     if (line.has("--help")) break;
     const found = findPhrase(line, phrases);
     if (!found?.isSure) continue;
-    const given = from.startsWith("-") ? line.flags.findLast(({ name }) => name === from) : line.operands[found.next];
+    // After an option that is not listed, a word may be its value.
+    const operand =
+      line.operands[found.next]?.after && line.operands[found.next + 1] ? undefined : line.operands[found.next];
+    const given = from.startsWith("-") ? line.flags.findLast(({ name }) => name === from) : operand;
     return { setting, value: (from === "?" ? undefined : given?.value?.text) ?? ANY };
   }
   return undefined;

@@ -315,9 +315,20 @@ function isUnbounded(verb: string, object: string | undefined, tokens: readonly 
     // ClickHouse spells its updates and deletes this way.
     const change = words.findIndex((word, at) => (word === "delete" || word === "update") && words[at - 1] !== "on");
     if (change >= 0) return reachesEveryRow(tokens.slice(change));
+    if (splitAt(tokens, ",").some(overwritesColumn)) return true;
     return words.some((word, at) => word === "truncate" || (word === "drop" && !isKeptByAlter(words[at + 1] ?? "")));
   }
   return runsText(verb) || verb === "call" ? undefined : false;
+}
+
+/** `ALTER c TYPE t USING …`, where the new value is not made from the old one. */
+function overwritesColumn(clause: readonly Token[]): boolean {
+  const [change = [], value] = splitAt(clause, "using");
+  const type = change.findLastIndex((token) => bare(token) === "type");
+  const at = type - (bare(change[type - 1]) === "data" ? 3 : 1);
+  const column = change[at];
+  if (!value || !column || bare(column) === "table" || !/^(?:alter|column)$/.test(bare(change[at - 1]))) return false;
+  return !value.some(({ text }) => text === column.text);
 }
 
 function tablesIn(tokens: readonly Token[], object: string | undefined): string[] {

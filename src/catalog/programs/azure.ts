@@ -49,8 +49,12 @@ const SERVICE: Table = { groups: GROUPS, commands: VERBS, when: ON_HELP };
 
 export const azure: Tables = {
   az: {
-    target: "--subscription azure-subscription ?",
-    switches: { "account set": "azure-subscription --subscription", "aks get-credentials": "kube-context ?" },
+    target: "--subscription azure-subscription ? >azure-name, azure-ids ?--ids >azure-name",
+    switches: {
+      login: "azure-subscription ?",
+      "account set": "azure-subscription --subscription",
+      "aks get-credentials": "kube-context ?",
+    },
     destroys: "... delete|delete-*|purge, storage remove",
     options: `--subscription= -o|--output= --query= -g|--resource-group= -n|--name= --only-show-errors --verbose !--debug
       -h|--help --version`,

@@ -36,6 +36,7 @@ const VERBS: Tables = {
     set-* update-* delete-* create-* get-* print-* attach-* detach-* reset-* sign-*`]: CALLS,
 };
 
+const PROJECT = "?--flags-file --project $CLOUDSDK_CORE_PROJECT gcloud-project ?, gcloud-names";
 const SERVICE: Table = { groups: GROUPS, commands: VERBS, when: ON_HELP };
 const COPY = "read+remote* target+remote";
 
@@ -68,10 +69,10 @@ function storage(transfer: string, mirror: string): Tables {
 
 export const googleCloud: Tables = {
   gcloud: {
-    target: "--project $CLOUDSDK_CORE_PROJECT gcloud-project ?",
+    target: PROJECT,
     switches: {
       "config set project|core/project": "gcloud-project",
-      "config configurations activate|create, config unset project": "gcloud-project ?",
+      "config configurations activate|create, config unset project|core/project, init": "gcloud-project ?",
     },
     destroys: "... delete|destroy|purge, storage rm, storage rsync --delete-unmatched-destination-objects",
     options: `alpha beta preview --account= --billing-project= --configuration= --project= --format= --flatten= --filter=
@@ -100,6 +101,7 @@ export const googleCloud: Tables = {
         ...SERVICE,
         groups: `${GROUPS} data hive info schema ssl test`,
       },
+      projects: { ...SERVICE, target: `operand ${PROJECT}` },
       builds: { ...SERVICE, groups: `${GROUPS} bitbucketserver github` },
       "init docker feedback interactive survey meta": {},
       "*": SERVICE,
@@ -122,7 +124,7 @@ export const googleCloud: Tables = {
     },
   },
   bq: {
-    target: "--project_id $CLOUDSDK_CORE_PROJECT gcloud-project ?",
+    target: "?--flagfile --project_id $CLOUDSDK_CORE_PROJECT gcloud-project ?, bq-names",
     destroys: "rm|truncate",
     options: `--project_id= --dataset_id= --location= --format= --job_id= --api_version= !--api=url !--apilog=write
       !--bigqueryrc=list !--flagfile=read !--discovery_file=read --service_account= --credential_file=list

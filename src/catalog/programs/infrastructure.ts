@@ -51,6 +51,7 @@ const TERRAFORM: Tables = {
   },
   "force-unlock get login logout": changes("-force -update"),
 };
+const STACK = "--stack $PULUMI_STACK pulumi-stack ?";
 const TERRAFORM_OPTIONS = "-chdir=cwd --help|-h --version|-v -no-color";
 
 /** Its configuration can run hooks and `run_cmd` under any subcommand. */
@@ -98,8 +99,8 @@ export const infrastructure: Tables = {
     },
   },
   pulumi: {
-    target: "--stack $PULUMI_STACK pulumi-stack ?",
-    switches: { "stack select|init": "pulumi-stack" },
+    target: `${STACK}, --dest`,
+    switches: { "stack select|init": "pulumi-stack", "new, stack unselect": "pulumi-stack ?" },
     destroys: "destroy, stack rm, state delete",
     options: `-C|--cwd=cwd -s|--stack= --color= -e|--emoji -v|--verbose= --non-interactive --logtostderr --logflow
       --tracing= --profiling=write --memprofilerate= --disable-integrity-checking -Q|--fully-qualify-stack-names -h|--help`,
@@ -113,7 +114,8 @@ export const infrastructure: Tables = {
         readonly: true,
         commands: {
           "ls|list output history|hist": shows("-a|--all"),
-          "rm|remove init select unselect rename tag change-secrets-provider": changes("-y|--yes -f|--force"),
+          "rm|remove": { ...changes("-y|--yes -f|--force --preserve-config"), target: `operand ${STACK}` },
+          "init select unselect rename tag change-secrets-provider": changes("-y|--yes -f|--force"),
           export: changes("--file=write"),
           import: changes("--file=read -f|--force"),
         },
@@ -121,7 +123,7 @@ export const infrastructure: Tables = {
       config: {
         options: "!--show-secrets -j|--json",
         readonly: true,
-        commands: { "get set set-all rm rm-all cp refresh env": changes("--secret --plaintext --path") },
+        commands: { "get set set-all rm rm-all cp refresh env": changes("--secret --plaintext --path -d|--dest=") },
       },
       plugin: { commands: { ls: shows("-j|--json"), "install rm": {} } },
       state: { commands: { "delete unprotect protect rename move edit repair upgrade": changes("-y|--yes --force") } },

@@ -116,7 +116,7 @@ const COMMANDS: Tables = {
 };
 
 const KUBECTL: Table = {
-  target: `--context kube-context ?, --cluster, --server,
+  target: `--context kube-context ?, ?--cluster --cluster, --server,
     @--as @--as-group @--as-uid @--as-user-extra @--user @--username @--token @--client-certificate`,
   switches: { "config use-context, config set current-context": "kube-context" },
   destroys: "delete|drain, replace --force, apply --prune",

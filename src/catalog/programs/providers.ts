@@ -9,6 +9,9 @@ function provider(options: string, target: string, destroys = `... ${DELETES}`):
   return { options: `-h|--help --version ${options}`, target, destroys, commands: { help: NO_FILES } };
 }
 
+const RAILWAY = `--environment ?--project ?$RAILWAY_TOKEN ?$RAILWAY_PROJECT_ID ?$RAILWAY_ENVIRONMENT_ID ?$RAILWAY_ENV
+  railway-environment ?`;
+
 export const providers: Tables = {
   hcloud: provider("--context= -o|--output=", "--context $HCLOUD_CONTEXT ?", `... ${DELETES}, server rebuild`),
   doctl: provider(
@@ -16,11 +19,23 @@ export const providers: Tables = {
     "--context $DIGITALOCEAN_CONTEXT ?",
     `... ${DELETES}|delete-*, ... droplet-action rebuild`,
   ),
-  railway: provider(
-    "-e|--environment= -s|--service= -p|--project= -y|--yes --json",
-    "--environment ?",
-    `down, delete|rm|remove, * ${DELETES}`,
-  ),
+  railway: {
+    ...provider(
+      "-e|--environment= -s|--service= -p|--project= -y|--yes --json",
+      RAILWAY,
+      `down, delete|rm|remove, * ${DELETES}`,
+    ),
+    switches: { "link|init|unlink, environment|env": "railway-environment ?" },
+    commands: {
+      help: NO_FILES,
+      "environment|env": {
+        commands: {
+          "delete|rm|remove new|create|add": { target: `operand ${RAILWAY}`, switches: {} },
+          "edit|update config|show|info list|ls": { switches: {} },
+        },
+      },
+    },
+  },
   turso: {
     ...provider("-y|--yes", "", `db|group|org ${DELETES}`),
     commands: {

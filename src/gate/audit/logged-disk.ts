@@ -13,7 +13,7 @@ import { scriptDigest } from "./script-digest.ts";
 /** In characters, roughly. An answer that does not fit is left out, and a replay then says that it lacks it. */
 const MAX_DISK = 16_384;
 const USED_GIT_KEY =
-  /^(?:remote\.(?:.*\.)?(?:url|pushurl|push|mirror|pushdefault)|branch\..*\.(?:remote|pushremote|merge)|push\.default|url\..*\.(?:push)?insteadof|alias\..*|include(?:if\..*)?\.path|extensions\.worktreeconfig)$/s;
+  /^(?:remote\.(?:.*\.)?(?:url|pushurl|push|mirror|pushdefault)|branch\..*\.(?:remote|pushremote|merge)|push\.default|url\..*\.(?:push)?insteadof|alias\..*|heroku\.remote|include(?:if\..*)?\.path|extensions\.worktreeconfig)$/s;
 
 /** A word of a command may have been tried as a path. So when words are secret, `onlyFound` drops what was not there. */
 export function loggedDisk(

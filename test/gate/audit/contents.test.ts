@@ -146,3 +146,20 @@ test("a replay notes the questions that the record cannot answer", () => {
   expect(context.files?.kind("/new")).toBeUndefined();
   expect(unanswered).toEqual([{ question: "kind", path: "/new" }]);
 });
+
+test("a record keeps no password from a client's settings, and still replays", () => {
+  const policy = 'default allow deny query unless readonly deny run where target contains "prod"';
+  const remote = (name: string) => `[remote "${name}"]\n url = https://git.heroku.com/${name}.git\n`;
+  const box = logged(policy, {
+    "~/.my.cnf": `[client]\npassword=${SECRET}\ninit-command=delete from a\n`,
+    "~/.sqliterc": `-- ${SECRET}\ndelete from a;\n`,
+    ".git/HEAD": "ref: refs/heads/main\n",
+    ".git/config": `${remote("dev")}${remote("prod")}[heroku]\n remote = prod\n`,
+  });
+  for (const command of ["mysql -e 'select 1'", "sqlite3 a.db 'select 1'", "heroku restart"]) {
+    expect(box.gate.decide(shell(command)).verdict).toBe("deny");
+    const { call, context, unanswered } = replayable(box.last())!;
+    expect([compile(policy).decide(call, context).verdict, unanswered]).toEqual(["deny", []]);
+  }
+  expect(box.read(LOG)).not.toContain(SECRET);
+});
