@@ -82,6 +82,12 @@ describe("a start-up file", () => {
     expect(verdictOf(READING, `echo a > "$A"; mysql -e 'select 1'`, machine({}))).toBe("pass");
   });
 
+  it("may be the output of a command", () => {
+    const of = (row: string) =>
+      verdictOf(READING, `mysql --defaults-extra-file=<(printf '[client]\\n${row}') -e 'select 1'`, machine({}));
+    expect(["password=a", "init-command=delete from a"].map(of)).toEqual(["allow", "deny"]);
+  });
+
   it("is named in the reason", () => {
     const { reason } = decideShell(READING, "psql -l", machine({ "~/.psqlrc": "\\timing\ndelete from a;" }));
     expect(reason).toContain(".psqlrc:2");
@@ -97,6 +103,12 @@ describe("a start-up file", () => {
 it("takes a string in a DuckDB query for the file that it may be", () => {
   const policy = 'default allow deny read where path matches "**/secrets/**"';
   expect(verdictOf(policy, `duckdb -c "from 'secrets/a.csv'"`, machine({ "secrets/a.csv": "a" }))).toBe("ask");
+  expect(verdictOf(policy, `duckdb -c "from read_csv('secrets/a.csv')"`, machine({ "secrets/a.csv": "a" }))).toBe(
+    "ask",
+  );
+  expect(verdictOf(policy, `duckdb -c "from a where b = 'secrets/a.csv'"`, machine({ "secrets/a.csv": "a" }))).toBe(
+    "allow",
+  );
 });
 
 it("takes a column that is rewritten from other values for an unbounded change", () => {

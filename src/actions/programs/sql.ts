@@ -229,7 +229,8 @@ function recordText(effects: Effects, { text, provenance }: TracedText, source: 
   const others = commands.filter((command) => isUnclear || !CLIENT_READS.test(command));
   const onlyReads = !hasHole(text) && statements.every(({ readonly }) => readonly);
   // DuckDB takes a file or a URL for a table.
-  const mayNamePlaces = dialect === "duckdb" || !onlyReads || others.length > 0;
+  const hasFileTable = dialect === "duckdb" && statements.some(({ tables }) => /[./]|\bread_/.test(tables.join()));
+  const mayNamePlaces = hasFileTable || !onlyReads || others.length > 0;
   const before = recorder.actions.length;
   for (const command of others) recordCommand(effects, { text: command, provenance }, source);
   effects.doesMore ||= !onlyReads || (isStartup ? recorder.actions.length > before : others.length > 0);

@@ -4,7 +4,7 @@ import { ANY, hasHole } from "../../text/holes.ts";
 import type { Effects } from "../command/effects.ts";
 import { homeOf, isRemote, mayBeUnset, variableOf } from "../command/variables.ts";
 import { realPath } from "../paths/real-path.ts";
-import { baseName, expandHome, parentOf } from "../paths/resolve.ts";
+import { baseName, expandHome, isDescriptor, parentOf } from "../paths/resolve.ts";
 import { textOf } from "../scripts/follow.ts";
 import { mayHaveChanged } from "../written-files.ts";
 
@@ -66,6 +66,7 @@ export function startupTexts(effects: Effects, typed: string): string[] {
   const path = recorder.resolve(typed, action.cwd);
   if (path === "/dev/null") return [];
   if (hasHole(path)) return path === ANY || folders.files || written.contentOf(path) ? [ANY] : [];
+  if (isDescriptor(path)) return [written.contentOf(path)?.text ?? ANY];
   if (written.linked(path) !== undefined) return [ANY];
   const real = folders.files ? realPath(path, folders, true) : path;
   const isThere = real !== "/dev/null" && (hasHole(real) || folders.files?.kind(real) !== undefined);

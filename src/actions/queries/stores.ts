@@ -1,4 +1,5 @@
 // The statements of the stores that speak no SQL. A MongoDB method goes by the SQL verb that it stands for.
+import type { Budget } from "../../program/budget.ts";
 import { ANY, hasHole } from "../../text/holes.ts";
 import type { Statement } from "../action.ts";
 import { inputTexts, textsOf } from "../command/input-texts.ts";
@@ -57,8 +58,6 @@ const CALL = /(?:(?<![\w$])([\w$]+)(?:["']\])?\s*)?\((?=(\s*(?:\{\s*(?:\/\*[^*]{
 const IDLE_CODE = /\.forEach\(print(?:json)?\)|\b(?:config\.set|disableTelemetry)\(/g;
 /** An assignment or an object could give a method another's name, and the prompt has commands of its own. */
 const HIDES_CALLS = /[=`]|__proto__|:\s*db\b|^[ \t]*(?:\.(?:load|save|editor)|edit|snippet)(?![\w$(])/m;
-/** A stage whose name is computed, or one that is taken from the database. */
-const HIDES_STAGES = /\]\s*(?::|\/[/*])|aggregate\W{0,3}\([^;]{0,4096}\bdb\b/;
 const COLLECTION = /(?:\.([\w$]+)|(?:getCollection\(|\[)["']([^"']+)["'][)\]])\s*[.[]["']?$/;
 
 export const mongoProgram: ProgramModule = {
@@ -79,12 +78,12 @@ export const mongoProgram: ProgramModule = {
       given.push(...startupFiles(effects).flatMap((file) => startupTexts(effects, file)), ...inputTexts(effects));
     for (const code of given) {
       recorder.budget.spend(code.length * 100);
-      for (const statement of documentStatements(code)) recorder.query(statement, action);
+      for (const statement of documentStatements(code, recorder.budget)) recorder.query(statement, action);
     }
   },
 };
 
-function documentStatements(whole: string): Statement[] {
+function documentStatements(whole: string, budget: Budget): Statement[] {
   // Without these, no line can start inside a string or a comment.
   const bare = /[`\\]|\/\*/.test(whole) || hasHole(whole) ? whole : whole.replace(/^[ \t]*\/\/.*/gm, "");
   const code = bare.replace(IDLE_CODE, " print(");
@@ -94,6 +93,8 @@ function documentStatements(whole: string): Statement[] {
   for (const { 0: call, 1: method = "", 2: noFilter, index } of code.matchAll(CALL)) {
     // The name may end a comment, or be only a part of what stands in the brackets.
     if (/[\n\r\u2028\u2029]/.test(call) || (call.includes("]") && code[index - 2] !== "[")) isPlain = false;
+    // Each is looked for in the whole text.
+    if (method === "aggregate") budget.spend(code.length * 20);
     const [, named, quoted] = COLLECTION.exec(code.slice(Math.max(0, index - 160), index)) ?? [];
     const hasHoleFirst = hasHole(code.slice(index + method.length, index + method.length + 2));
     const one = documentStatement(
@@ -112,6 +113,12 @@ function documentStatements(whole: string): Statement[] {
   return isPlain ? [...found.values()] : [...found.values(), rest];
 }
 
+/** A stage's name may be computed, or the stage taken from the database. */
+function hidesStages(code: string): boolean {
+  const readsStage = (part: string): boolean => /\bdb\b/.test(/aggregate.*/s.exec(part)?.[0] ?? "");
+  return /\]\s*(?::|\/[/*])/.test(code) || code.split(";").some(readsStage);
+}
+
 /** `text` holds its arguments, and `takesAll` says that its filter is empty. Undefined for a method that is not known. */
 export function documentStatement(
   text: string,
@@ -125,7 +132,7 @@ export function documentStatement(
   const object = isOfObject ? (/database|index|user/.exec(method.toLowerCase())?.[0] ?? "table") : undefined;
   const onlyReads =
     (statement === "select" || statement === "show") && !(method === "aggregate" && /\$(?:out|merge)\b|\\/.test(text));
-  const readonly = onlyReads && method === "aggregate" && HIDES_STAGES.test(text) ? undefined : onlyReads;
+  const readonly = onlyReads && method === "aggregate" && hidesStages(text) ? undefined : onlyReads;
   const unbounded = /^(?:deleteMany|updateMany|remove)$/.test(method) ? takesAll : /^drop(?:Database)?$/.test(method);
   const tables = object === "database" || object === "user" || statement === "show" ? [] : [collection.toLowerCase()];
   return {
