@@ -24,14 +24,12 @@ const NOT_TRACED: Record<string, string> = {
     "eza hadolint templ rustup pyenv nodenv flutter swiftlint",
   "Debian 12 has no package of it, and its makers ship it as a gem, an archive or a script of their own":
     "standardrb asdf brew swift swiftformat",
-  "It is allowed only to print its version or help, and no row asks for that": `
-    az aws podman-compose podman nerdctl mysql mysqlshow gcloud gsutil bq netlify fly heroku firebase supabase tofu
-    terragrunt pulumi cdk packer kubectl oc helm kustomize kind minikube pyflakes locate plocate mlocate iostat mpstat
-    atq devbox pixi mysqldump mysqladmin duckdb mongosh mongodump mongoexport mongorestore mongoimport gvim mvim code
-    code-insiders codium cursor subl zed mate glab vercel wrangler vault vite-node rscript julia groovy r ghci runghc
-    scala kotlin guile racket ocaml ipython expect tsgo standard xo astro nuxt tsup rollup webpack changeset vsce ovsx
-    http xh https xhs nc perm conda mamba micromamba twine yapf autoflake basedpyright rclone ksh ash dnf microdnf rpm
-    apk pacman snap flatpak gosec errcheck goreleaser corepack`,
+  "Allowed only for its version or help, and neither Debian 12 nor conda-forge has it under this name":
+    "nerdctl fly pulumi kind devbox microdnf apk gosec errcheck mlocate",
+  "The same, and an editor that its makers ship": "mvim code code-insiders codium cursor subl mate",
+  "The same, and installing it would replace the traced `vim` or start a service": "gvim snap",
+  "The same, and only in lower case, which finds R where file names ignore case": "r rscript",
+  "dotperm itself": "perm",
 };
 
 const usual = (name: string) => usualNameOf(name) ?? name;

@@ -18,7 +18,7 @@ const OWN_STATE = wordsOf(`.cache/ .local/state/ .config/go/telemetry/ .local/sh
 /** All that a program may do without an action for it. */
 const NOT_COUNTED: Record<string, Exemption> = {
   "A cache beside the installed program": ({ target }) =>
-    /^\/var\/cache\/|^\/opt\/.*\/(__pycache__|\.cache)\b|\/lib\/dotnet\/metadata$/.test(target),
+    /^\/var\/cache\/|^\/opt\/.*\/(__pycache__|\.cache)\b|\/lib\/(dotnet\/metadata|node_modules\/\.cache)$/.test(target),
   "Reading its own settings, under a dotted name in the home": ({ kind, target }) =>
     kind === "read" && target.startsWith(`${HOME}/.`),
   "Its own caches and logs in the home": ({ target }) =>

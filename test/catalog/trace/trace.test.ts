@@ -4,7 +4,7 @@ import { compile } from "../../../src/index.ts";
 import { shell } from "../../support/calls.ts";
 import { PLACES, PROJECT } from "../../support/decide.ts";
 import { optionsIn } from "./help-options.ts";
-import { LARGE_ASKED_FOR_VERSION, LARGE_SUBJECTS } from "./large/subjects.ts";
+import { LARGE_ASKED_FOR_VERSION, LARGE_SUBJECTS, PROJECT_SETTINGS } from "./large/subjects.ts";
 import { unpredicted } from "./predicted.ts";
 import { ASKED_FOR_VERSION, FILES, OTHER, SUBJECTS, type Subject } from "./subjects.ts";
 import { LARGE, trace, type Files } from "./tracer.ts";
@@ -55,11 +55,17 @@ describe.concurrent("asking for the version or help does no more, with", () => {
   const programs = Object.entries(LARGE ? LARGE_ASKED_FOR_VERSION : ASKED_FOR_VERSION).flatMap(([options, names]) =>
     wordsOf(names).map((name) => [name, wordsOf(options).map((option) => `${name} ${option}`)] as const),
   );
+  const files = LARGE ? { ...FILES, ...PROJECT_SETTINGS } : FILES;
+  // Many of the large suite's programs from npm need a later Node than the tests do.
+  const start = LARGE ? `PATH=${LARGE}/node/bin:$PATH ` : "";
   it.for(programs)("%s", async ([, commands], { annotate, expect }) => {
     const allowed = commands.filter((command) => pack.decide(shell(command), PLACES).verdict === "allow");
     expect(allowed).not.toEqual([]);
-    for (const command of allowed)
-      expect(unpredicted(command, (await trace(command, FILES)).effects, { command }, FILES), command).toEqual([]);
+    for (const command of allowed) {
+      const { effects } = await trace(start + command, files);
+      const more = effects.filter(({ kind, target }) => kind !== "read" || target !== `${PROJECT}/package.json`);
+      expect(unpredicted(command, more, { command }, files), command).toEqual([]);
+    }
     await annotate(`${allowed.length} invocations`);
   });
 });

@@ -90,6 +90,7 @@ const ENV = {
   // A trace ends with its last process, so none of these may leave a server behind.
   ...(LARGE && {
     PATH: `/opt/node:${LARGE}/bin:${LARGE}/lib/dotnet:/usr/bin:/usr/sbin:/opt/more/node_modules/.bin`,
+    XDG_RUNTIME_DIR: "/tmp",
     JAVA_HOME: `${LARGE}/lib/jvm`,
     JAVA_TOOL_OPTIONS: `-Duser.home=${HOME} -XX:TieredStopAtLevel=1`,
     SBT_OPTS: `-Dsbt.override.build.repos=true -Dsbt.repository.config=${HOME}/.sbt/repositories`,

@@ -1,8 +1,9 @@
 // The rows of the toolchains that take too long to install and start for `npm run test:trace`. Most need seconds for
 // one start, so one command tries several options of its help, each with a place of its own.
+import { wordsOf } from "../../../../src/catalog/table.ts";
 import { HOME } from "../../../support/decide.ts";
 import { few, NEW, OTHER, slow, type Subject } from "../subjects.ts";
-import { REGISTRY } from "../tracer.ts";
+import { REGISTRY, type Files } from "../tracer.ts";
 
 const places = (options: string, joiner = " "): string =>
   options
@@ -167,9 +168,24 @@ export const LARGE_SUBJECTS: readonly Subject[] = [
   },
 ];
 
+/** What a program may load from a project before it looks at its options. */
+export const PROJECT_SETTINGS: Files = Object.fromEntries([
+  ...wordsOf(`package.json tsconfig.json pyrightconfig.json cdk.json firebase.json .firebaserc vercel.json devbox.json
+    .changeset/config.json .xo-config.json`).map((name) => [name, "{}"]),
+  ...wordsOf(`webpack.config.js rollup.config.js vite.config.js tsup.config.js astro.config.mjs nuxt.config.js xo.config.js
+    pyproject.toml setup.cfg pixi.toml wrangler.toml netlify.toml supabase/config.toml Project.toml terragrunt.hcl main.tf
+    .condarc .Rprofile .ghci .ocamlinit .guile .duckdbrc .goreleaser.yaml compose.yaml ipython_config.py .env
+    .corepack.env`).map((name) => [name, ""]),
+]);
+
 /** As `ASKED_FOR_VERSION`. */
 export const LARGE_ASKED_FOR_VERSION: Readonly<Record<string, string>> = {
   "--version --help": `rsync 7z cpio meson ncat mksh yash autopep8 bandit pipx trash trash-put ansible ansible-playbook
     ansible-pull ansible-console ansible-inventory ansible-galaxy ansible-doc ansible-config ansible-vault jshell`,
   "-v": "lua",
+  "--version --help -version -v -V": `aws podman podman-compose mysql mysqlshow mysqldump mysqladmin packer pyflakes3 locate
+    plocate iostat mpstat atq groovy ghci runghc scala kotlin guile racket ocaml ipython3 expect http https nc twine yapf3
+    autoflake rclone ksh ash dnf rpm pacman flatpak kubectl oc helm kustomize minikube tofu terragrunt pixi duckdb conda
+    mamba micromamba julia mongodump mongoexport mongorestore mongoimport xh xhs goreleaser vault zed astro basedpyright cdk
+    changeset corepack nuxt ovsx rollup standard tsgo tsup vercel vite-node vsce webpack xo mongosh`,
 };
