@@ -24,10 +24,11 @@ async function hook(): Promise<void> {
 
 /** The resident hook's server runs the hook's own code, so the two cannot differ. */
 async function resident(socket: string, version: string): Promise<void> {
-  const answer = loadHook().residentAnswerer(__dirname);
-  // The hook's options suit a single call. V8 now refuses stored bytecode, so each later chunk is compiled, once.
-  process.getBuiltinModule("node:v8").setFlagsFromString("--sparkplug --no-lazy-feedback-allocation");
-  await loadHook().serveHooks(socket, version, answer);
+  // Most of its code runs once a call, and V8 would interpret that for hundreds of calls. It now refuses stored bytecode.
+  process
+    .getBuiltinModule("node:v8")
+    .setFlagsFromString("--sparkplug --always-sparkplug --no-lazy-feedback-allocation");
+  await loadHook().serveHooks(socket, version, loadHook().residentAnswerer(__dirname));
   process.exit(0);
 }
 
