@@ -11,7 +11,7 @@ export const PROGRAM_IN_PROJECT = "node_modules/dotperm/dist/perm.cjs";
 
 /** These skip set-up that one call never repays. */
 export const NODE_OPTIONS = [
-  "--min-semi-space-size=4",
+  "--min-semi-space-size=8",
   "--v8-pool-size=1",
   "--preserve-symlinks-main",
   "--no-warnings",
