@@ -116,6 +116,11 @@ export class Looks {
   }
 }
 
+/** Git's, with some hundreds of folders in which every name is a hash. */
+export function isObjectStore(folder: string): boolean {
+  return folder.endsWith("/.git/objects");
+}
+
 /** A look with all that it deferred. */
 export function partsOfLook(look: Look): Look[] {
   return [look, ...look.deferred.flatMap((folder) => partsOfLook(folder.look()))];
@@ -182,7 +187,7 @@ class Walk {
       all.push(listed);
       for (const name of listed.links) look.links.push(listed.start + name);
       for (const { name, path } of listed.folders) {
-        if (!BULK.has(name)) queue.push({ path, ignores });
+        if (!BULK.has(name) && !isObjectStore(path)) queue.push({ path, ignores });
         else {
           let inner: Look | undefined;
           const walk = (): Look => this.walk({ path, ignores }, new Look(path), readsIgnores);

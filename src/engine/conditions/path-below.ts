@@ -8,7 +8,7 @@
 import { isFileAction, type FileAction } from "../../actions/action.ts";
 import { Glob, globOfShape } from "../../actions/paths/glob.ts";
 import { folderOfShape } from "../../actions/paths/links-among.ts";
-import { Looks, partsOfLook, type Look } from "../../actions/paths/look-below.ts";
+import { isObjectStore, Looks, partsOfLook, type Look } from "../../actions/paths/look-below.ts";
 import { realPath } from "../../actions/paths/real-path.ts";
 import { childOf, isInside } from "../../actions/paths/resolve.ts";
 import type { SecretFiles } from "../../program/call.ts";
@@ -283,6 +283,7 @@ class SearchBelow {
       if (truth === seen || this.filesLeft < 0) return truth;
     }
     for (const folder of look.deferred) {
+      if (isObjectStore(folder.path) && patterns.every(({ ofPack }) => ofPack)) continue;
       if (couldHold(folder.path) === FALSE) continue;
       truth = or(truth, this.inLook(folder.look(), source, pick, patterns, caps, isRough));
       if (truth === seen) return truth;
