@@ -4,7 +4,7 @@ import type { FilePart, LineSearch } from "../program/call.ts";
 import { TOKENS } from "./shapes.ts";
 import { looksRandom, type Span } from "./values.ts";
 
-const PRIVATE_KEY = /PRIVATE KEY(?: BLOCK)?-----(?:\\[rn]|[^-]|-(?!-)){0,200}?[A-Za-z\d+/]{40}[^-]{0,20000}/g;
+const PRIVATE_KEY = /PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!-)){0,300}?[A-Za-z\d+/]{40}[^-]{0,20000}/g;
 /** The shortest key, an Ed25519 one, is one line of 64 characters. */
 const WHOLE_KEY = /[A-Za-z\d+/]{64}/;
 const VALUE = /[=:] *(["'`]?)([\w+/=.~-]{16,})/g;

@@ -55,6 +55,7 @@ write({
   "app/conf/deploy": KEY,
   "app/notes/key.md": KEY.replaceAll("Hx7Q", "Zq9W"),
   "data/dump.json": "x\n".repeat(100_000) + TOKEN,
+  "data/escaped.json": JSON.stringify([KEY, "\n".repeat(100)]),
   "huge/a.log": "x".repeat(2000),
   ".env": `# Local\r\nPORT=3000\r\nURL="http://localhost/api"\r\nFOO=${BODY}\r\nDB=pg://me:horse@db/a\r\n`,
   "quoted/.env": `A=1\nB="${BODY}==\nC=2"\n`,
@@ -89,6 +90,7 @@ describe("under both packs", () => {
       tar c app/conf | base64
       cat app/notes/key.md
       cat data/dump.json
+      cat data/escaped.json
       rg token data
       cut -d= -f1 quoted/.env
       sed 's/=.*//' bare/.env
