@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 /** The folders of test/ whose tests need more than Node, git and bash. Each is run by `npm run test:NAME`. */
-const SUITES = ["system", "shells", "store", "package", "hosts", "frameworks"];
+const SUITES = ["system", "shells", "store", "package", "hosts", "frameworks", "regexes"];
 
 /** These need a POSIX system: its shell, links, modes and signals, or a scratch home that HOME points to. */
 const POSIX_ONLY = [

@@ -38,7 +38,7 @@ const PHRASE =
 const RUNS = /\$[({]|[<>]\(|[`\n]|\/\.\.|[;|&<>]\s|\s[-;|&<>/~]/;
 const SQL_LITERAL = /'(?!"')[^'\n;|]{1,256}'/y;
 const MAX_NAME = 80;
-const QUALIFIERS = /(?:_(?:prod|production|staging|dev|test|live|local|old|new|base|value|b64|base64)|_?\d)+$/;
+const QUALIFIERS = /(?:_(?:prod|production|staging|dev|test|live|local|old|new|base|value|b64)|_?\d)+$/;
 const SURE =
   /(?:pass(?:word|wd|phrase)|secret|(?:api|secret|access|private|master|account|signing|encryption)_?key)$|_p(?:ass|wd|w|at)$|(?:ssh|db|store|require)pass$/;
 const MAYBE =

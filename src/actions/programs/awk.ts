@@ -4,7 +4,7 @@ import type { CodeLanguage } from "../command/modules.ts";
 import { recordScript, type ScriptEffects } from "./text-script.ts";
 
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|#.*|[\w.]+|\|\||\|&|&&|>>|[<>]=|\+\+|--|\\\n|\n|\S/y;
-const REGEX = /\/(?:[^/\\[\n]|\\.|\[\^?\]?(?:[^\]\\\n]|\\.){0,200}\])*\//y;
+const REGEX = /\/(?:[^/\\[\n]|\\.|\[(?:\^|(?!\^))(?:[^\\\n]|\\.)(?:[^\]\\\n]|\\.){0,200}\])*\//y;
 const ENDS_VALUE = /^(?:[\w."]|[)\]]$|\+\+|--)/;
 const TAKES_VALUE = new Set(["print", "printf", "return", "case", "do", "else", "in", "exit"]);
 const CONTINUES = /^(?:[,?:]|&&|\|\|)$/;

@@ -35,7 +35,7 @@ const MARIADB_GROUPS: Readonly<Record<string, string>> = {
 };
 const ESCAPES: Readonly<Record<string, string>> = { b: "\b", t: "\t", n: "\n", r: "\r", s: " " };
 const UP_TO_COMMENT = /^(?:"(?:\\.|[^"\\])*(?:"|$)|'(?:\\.|[^'\\])*(?:'|$)|[^#"'])*/;
-export const PLAIN_PAGER = /^(?:less|more|most|pspg|cat)(?: +--?[\w-]+)*$/;
+export const PLAIN_PAGER = /^(?:less|more|most|pspg|cat)(?: +-[\w-]+)*$/;
 
 /** For the tools that take no statements. */
 export const mysqlTool: ProgramModule = { record: (effects) => void recordOptionFiles(effects) };

@@ -18,7 +18,9 @@ const WIDENING =
 const OPTIONAL_GROUP = /\\?\((?:[^()\\]|\\[^()|])*\\?\)(?:\\?[?*]|\\?\{[\d,]*\\?\})/g;
 /** A class, an escape, a count, a character that may be left out, or a sign with a meaning. */
 const NOT_LITERAL =
-  /\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\[xpPuUcNo\d]\{?\w*\}?|\\?\{[\d,]*\\?\}|\\[^|]|[^|\\](?=\\?[?*{])|[.^$*+?(){}[\]]|[^ -~\n]/g;
+  /\[\^?\]?(?:\[:\w+:\]|(?!\[:\w+:\])[^\]])*\]|\\[xpPuUcNo\d]\{?\w*\}?|\\?\{[\d,]*\\?\}|\\[^|]|[^|\\](?=\\?[?*{])|[.^$*+?(){}[\]]|[^ -~\n]/g;
+/** To grep this class ends at the `\]`, and to ripgrep it goes on. */
+const UNSURE_CLASS = /(?<!\\)\[[^\]]*\\\]/;
 const SETTINGS_NAME = /^\.env(?:\.|$)/;
 /** What lies in these is served, shipped, or taken for made up. */
 const OPEN_FOLDER =
@@ -75,7 +77,7 @@ function searchOfCommand({ line, usualName }: RunAction): LineSearch | undefined
 function searchFor(patterns: readonly string[], contexts: readonly unknown[]): LineSearch | undefined {
   const context = Math.max(0, ...contexts.map(Number));
   const all = patterns.join("\n");
-  if (!(context <= 1000) || all.length > 2000 || hasHole(all)) return undefined;
+  if (!(context <= 1000) || all.length > 2000 || hasHole(all) || UNSURE_CLASS.test(all)) return undefined;
   const needed = all
     .replace(/\(\?(?::|i\))/g, (start) => (start.endsWith(":") ? "(" : ""))
     .replace(OPTIONAL_GROUP, ".");

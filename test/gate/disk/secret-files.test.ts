@@ -81,6 +81,8 @@ describe("under both packs", () => {
       rg 'nothing|[a-z]+_TOKEN' -i app
       rg '\x61pi' app
       rg Zq9W app
+      grep -rE 'zzz[a\]|[_]token' app
+      grep -r '[${"\\*".repeat(50)}\|token' app
       git grep token app
       grep -rni token large
       grep -r . large
