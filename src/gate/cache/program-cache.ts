@@ -52,7 +52,7 @@ export function removeCached(layerSource: LayerSource, folders: StateFolders): v
 /** An entry holds the text of its sources, so it is no easier to read than they are. */
 export function writeManaged(layerSource: LayerSource, folders: StateFolders, layer: CompiledLayer): void {
   const sources = [...layer.roots, ...layer.used].map(({ file }) => statSync(file));
-  const [gid = -1, ...otherGroups] = new Set(sources.filter(({ mode }) => (mode & 0o004) === 0).map(({ gid }) => gid));
+  const [gid, ...otherGroups] = new Set(sources.filter(({ mode }) => (mode & 0o004) === 0).map(({ gid }) => gid));
   const mode = sources.reduce((shared, { mode }) => shared & mode, otherGroups.length > 0 ? 0o600 : 0o644);
   writeAtomically(entryFile(layerSource, folders), entryOf(layerSource, folders, layer), { mode, gid });
 }

@@ -188,7 +188,7 @@ function targetOf(path: string): string | undefined {
 
 export interface Ownership {
   readonly mode: number;
-  readonly gid?: number;
+  readonly gid?: number | undefined;
 }
 
 /** A name beside the file that nothing else has. */
@@ -209,7 +209,8 @@ export function writeAtomically(
     writeFileSync(draft, content, { flag: "wx", mode: 0o600, flush: ownership !== undefined });
     if (ownership !== undefined) {
       chmodSync(draft, ownership.mode);
-      if (process.getuid?.() === 0) chownSync(draft, -1, ownership.gid ?? -1);
+      // Node 24.3 aborts on the -1 that would leave an id as it is.
+      if (process.getuid?.() === 0 && ownership.gid !== undefined) chownSync(draft, 0, ownership.gid);
     }
     renameSync(draft, file);
   } finally {
