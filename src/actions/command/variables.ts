@@ -20,7 +20,7 @@ export function isRemote({ launcher }: RunAction): boolean {
 }
 
 /** A variable as a command finds it: set by the call, or else inherited from the caller. */
-export function variableOf(action: RunAction, name: string, { files }: Folders): string | undefined {
+export function variableOf(action: RunAction, name: string, { files, isElsewhere }: Folders): string | undefined {
   const own = action.env.get(name);
   if (own && !own.doubtful) return own.text;
   let mayBeDropped = false;
@@ -29,7 +29,7 @@ export function variableOf(action: RunAction, name: string, { files }: Folders):
     if (table.wraps === "remote") return own?.text;
     mayBeDropped ||= table.wraps === "elevated" || (table.dropsVariables === true && flags.length > 0);
   }
-  const inherited = files?.variable?.(name);
+  const inherited = isElsewhere ? false : files?.variable?.(name);
   if (inherited === undefined) return own?.text;
   return inherited === false || mayBeDropped || (own && own.text !== inherited) ? ANY : inherited;
 }
@@ -40,7 +40,8 @@ export function settingsVariable(
   name: SettingsVariable,
   recorder: ActionRecorder,
 ): string | undefined {
-  const value = variableOf(action, name, recorder.folders);
+  // With no disk, not even the usual settings are read.
+  const value = recorder.folders.isElsewhere ? action.env.get(name)?.text : variableOf(action, name, recorder.folders);
   if (value !== undefined && hasHole(value))
     recorder.withholdAllow(action.words.join(" "), `it is not known which settings ${name} gives it`);
   return value;

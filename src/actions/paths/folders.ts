@@ -15,6 +15,8 @@ export interface Folders {
   readonly files: ProjectView | undefined;
   /** The paths that this call has found on that disk with no link on the way. */
   readonly unlinked?: Set<string> | undefined;
+  /** The call runs on another machine, whose variables are not known. */
+  readonly isElsewhere?: boolean;
   /** What a test gives as `remote`. */
   readonly remote?: string;
 }
@@ -33,7 +35,11 @@ export function foldersOf(context: Context): Folders {
     known.tmp === tmp &&
     known.ignoreCase === ignoreCase;
   if (!same || !last) last = { context: { cwd, project, home, tmp, ignoreCase }, folders: normalised(context) };
-  const onDisk = files ? { ...last.folders, files, unlinked: new Set<string>() } : last.folders;
+  const onDisk = files
+    ? { ...last.folders, files, unlinked: new Set<string>() }
+    : context.unseenDisk
+      ? { ...last.folders, isElsewhere: true }
+      : last.folders;
   const remote = context.assumed?.remote;
   const folders = typeof remote === "string" ? { ...onDisk, remote } : onDisk;
   // Claude Code has a tool of its own for PowerShell.

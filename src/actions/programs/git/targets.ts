@@ -51,7 +51,7 @@ export function storedConfigOf(
 
 /** Those of `GIT_CONFIG_COUNT`. Only the values that decide something are asked for, since others may be tokens. */
 function inheritedSettings(action: RunAction, folders: Folders): Setting[] {
-  if (action.env.has("GIT_CONFIG_COUNT")) return [];
+  if (!folders.files || action.env.has("GIT_CONFIG_COUNT")) return [];
   const count = Number(variableOf(action, "GIT_CONFIG_COUNT", folders)) || 0;
   if (count > MAX_INHERITED) return [[ANY, ANY]];
   return Array.from({ length: count }, (_, at) => variableOf(action, `GIT_CONFIG_KEY_${at}`, folders) ?? "").flatMap(
