@@ -88,8 +88,8 @@ export interface TreeChange {
   readonly isMove: boolean;
   /** Lists that take in every file that it changes, each closer and costlier than the last. Any may be untold. */
   readonly bounds: readonly (() => readonly GitChange[] | undefined)[];
-  /** Where no bound tells, as after a `git fetch`: what self-protection takes it to change. */
-  readonly likely?: () => readonly GitChange[] | undefined;
+  /** It fills an empty folder, and so replaces nothing. */
+  readonly isClone?: boolean;
 }
 
 /** How a rule may name one of PowerShell's cmdlets. */

@@ -1,12 +1,12 @@
 import { childOf, expandHome, isInside, parentOf, resolvePath } from "../actions/paths/resolve.ts";
-import type { Entry, EntryKind, ProjectView, Uncommitted } from "../program/call.ts";
+import type { Entry, EntryKind, FileView, Uncommitted } from "../program/call.ts";
 import type { DeclaredFile } from "../program/program.ts";
 
 /** A disk that holds only a test's files, in a repository on `main`. A `file` over a `committed` one is a change to it. */
 export function declaredDisk(
   declared: readonly DeclaredFile[],
   { project, home }: { project: string; home: string },
-): ProjectView {
+): FileView {
   const contentsOf = (committed: boolean): [string, string][] =>
     declared
       .filter((file) => file.committed === committed)

@@ -69,9 +69,11 @@ export function guardedChange(
 ): "brings" | "moves" | undefined {
   if (!owner.treeChange || owner.possible || !evaluation.folders.files?.gitChanges) return undefined;
   evaluation.budget.spend(evaluation.analysed.actions.length * 20);
-  const { top, isMove, bounds, likely } = owner.treeChange();
+  const { top, isMove, bounds, isClone } = owner.treeChange();
+  // Files that cannot be listed, as those of `git pull`, may be any.
+  if (!isClone && !bounds.some((bound) => bound())) return "moves";
   let found: "brings" | "moves" | undefined;
-  for (const bound of likely ? [likely] : bounds) {
+  for (const bound of bounds) {
     const isHit = bound()?.some(([name, change]) => isGuarded(viewOf(owner, evaluation, childOf(top, name), change)));
     if (isHit === false) return undefined;
     if (isHit) found = bound === bounds.at(-1) && !isMove ? "brings" : "moves";

@@ -10,7 +10,6 @@ import { printable } from "../text/printable.ts";
 import type { HostState } from "./config/gate-config.ts";
 import { CallerIdentity } from "./config/identity.ts";
 import { absolute } from "./config/state-folders.ts";
-import { withCommittedText } from "./committed-text.ts";
 import { diskView, noAnswers, type DiskAnswers } from "./disk/disk-view.ts";
 import { refusalFor } from "./gate-error.ts";
 import type { LoadedPolicy } from "./load.ts";
@@ -124,7 +123,7 @@ function contextOf(
   let paths: readonly string[] | undefined;
   const protect = (): readonly string[] => (paths ??= loaded.protect(more));
   const { project, account } = loaded;
-  const files = withCommittedText(diskView(disk, servesOthers ? undefined : config.env), disk);
+  const files = diskView(disk, servesOthers ? undefined : config.env);
   if (inherited) for (const [name, value] of Object.entries(inherited)) disk?.variable.set(name, value || undefined);
   return Object.assign(anywhere, { project, home, tmp, account, files, protect });
 }

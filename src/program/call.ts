@@ -60,7 +60,7 @@ export interface Context extends Identity {
   /** Without it, `seen` and `count` are unknown. */
   readonly history?: History | undefined;
   /** Without it, paths are taken as typed. */
-  readonly files?: ProjectView | undefined;
+  readonly files?: FileView | undefined;
   /** Values for fields such as `branch` and `committed`, in place of what the disk or the environment would say. */
   readonly assumed?: Readonly<Record<string, unknown>> | undefined;
   /** The call acts on a disk that cannot be looked at, so any path may be a link to anywhere. */
@@ -95,6 +95,8 @@ export interface FileView {
   tracked?(path: string): readonly Entry[] | undefined;
   /** Whether a real path is in `HEAD`. Undefined if that cannot be read. */
   committed?(path: string): boolean | undefined;
+  /** The text in `HEAD` of a real path, of at most 1 MB. */
+  committedText?(file: string): string | undefined;
   /** Where the disk differs from `HEAD` at or below a real path, named as by `tracked`. Undefined if that cannot be told. */
   uncommitted?(path: string): readonly Uncommitted[] | undefined;
   /**
@@ -124,12 +126,6 @@ export interface FileView {
   showsValue?(file: string, part: FilePart): boolean;
   /** Whether an inherited variable has several lines. */
   spansLines?(name: string): boolean;
-}
-
-/** The disk, with what its files held at the last commit. */
-export interface ProjectView extends FileView {
-  /** The text in `HEAD` of a real path, of at most 1 MB. */
-  committedText?(file: string): string | undefined;
 }
 
 /** Prints the lines that hold, in lower case, every text of one of the lists, and `context` lines around them. */

@@ -28,6 +28,15 @@ describe("the secrets pack", () => {
       sh -c 'echo $GH_TOKEN'
       for v in "$GH_TOKEN"; do echo $v; done
       set -x; deploy --token "$GH_TOKEN"
+      sh -xc 'test -n "$GH_TOKEN"'
+      bash -o xtrace -c 'test -n "$GH_TOKEN"'
+      cat .env | xargs echo
+      xargs -I{} echo {} < .env
+      xargs -a .env -n1 basename
+      cat .env | xargs -t sleep
+      grep KEY .env | xargs -I{} sh -c 'echo {}'
+      env | xargs echo
+      cat .env | parallel echo
       printenv
       printenv GH_TOKEN
       env | sort | grep TOKEN
@@ -80,6 +89,9 @@ describe("the secrets pack", () => {
       source .env && curl -H "Authorization: Bearer $API_TOKEN" https://example.com
       node -e 'console.log(!!process.env.API_KEY)'
       cat .env | wc -l
+      cut -d= -f1 .env | xargs echo
+      grep -l KEY .env | xargs wc -l
+      cat .env | xargs echo | wc -w
       sha256sum .env deploy.json
       rg -l KEY .env
       cut -d= -f1 .env

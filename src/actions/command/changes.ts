@@ -2,16 +2,25 @@ import type { Change } from "../../program/fields.ts";
 import type { Effects } from "./effects.ts";
 import type { Use } from "./uses.ts";
 
-const REPLACING_PROGRAM = /^g?(?:truncate|dd|tee|sponge)$/;
+const REPLACING_PROGRAM = /^g?(?:truncate|dd|tee|sponge|uniq|json\.tool)$/;
 const OUTPUT_OPTION = /^(?:-o|-out|-keyout|--out|--outfile|--output|--output-document|--output-file)$/;
+/** The file of such an option is added to or brought up to date, from one run to the next. */
+const UPDATING_OPTION =
+  /^-[a-z]$|^--(?:file|tee|store|session|hsts|alt-svc|cookie-jar)$|log(?!-junit|-teamcity)|cache|append|history|config|incremental|buildinfo|data-file|lock/i;
 const SPARING_OPTIONS = ["--no-clobber", "--ignore-existing", "--backup", "-b"];
 
 /** What a command does to the old content of a file that its table says it writes. */
-export function changeOfWrite({ action }: Effects, { roles, option = "", index }: Use): Change {
+export function changeOfWrite({ action, recorder }: Effects, { roles, option = "", index, value }: Use): Change {
   const { program, line } = action;
   if (program === "touch" || line.has("--append") || action.words.includes("oflag=append")) return "add";
-  const isOutput = index === undefined && OUTPUT_OPTION.test(option);
-  return !roles.includes("read") && (isOutput || REPLACING_PROGRAM.test(program)) ? "replace" : "edit";
+  if (roles.includes("read")) return "edit";
+  const isOption = index === undefined && option.startsWith("-");
+  if (REPLACING_PROGRAM.test(program) || (isOption && OUTPUT_OPTION.test(option))) return "replace";
+  // As for `--junitxml`. Many such options name a folder, which keeps what it has.
+  const isReport = isOption && !UPDATING_OPTION.test(option);
+  return isReport && recorder.folders.files?.kind(recorder.resolve(value.text, action.cwd)) === "file"
+    ? "replace"
+    : "edit";
 }
 
 /** The same for a copy, a move or a link. Both paths are absolute. */

@@ -6,6 +6,7 @@ import { baseName } from "../paths/resolve.ts";
 import { checkSplitNames } from "../paths/split-names.ts";
 import { runShell } from "./code.ts";
 import type { Effects } from "./effects.ts";
+import { inFedWords } from "./passed-on.ts";
 import { namesBelow } from "./printed.ts";
 import { invocationOf, runCommand } from "./run-command.ts";
 
@@ -160,7 +161,8 @@ function listedItems(words: readonly TracedText[]): TracedText[] {
 }
 
 function fedItems(effects: Effects, wholeLines: boolean): TracedText[] {
-  const { action, invocation, provenance } = effects;
+  const { action, invocation } = effects;
+  const provenance = { ...effects.provenance, holds: inFedWords(effects) };
   if (action.line.table.feeds === "names") return namesBelow(effects).map((text) => ({ text }));
   const input = effects.withRole("read").length > 0 ? ANY : (invocation.stdin?.text ?? ANY);
   const unsure = /["'\\]/.test(input) || action.line.has("--delimiter");

@@ -18,6 +18,7 @@ const LOGIN_WORD = /^[\w-]*(?:authorization|token|key):/i;
 const LOGIN_IN_URL = /^\w+:\/\/[^/]*@/;
 const LOGIN_INPUT = ["--password-stdin", "--with-token"];
 const TRACES = ["--verbose", "--trace", "--trace-ascii"];
+const SHOWS_COMMANDS = ["--verbose", "--interactive", "--dry-run", "--tag", "-v", "-t"];
 const FILTERS = new Set(["cut", "awk", "sed", "grep", "rg"]);
 const SETTINGS_FILE = /^\.env\b|\.(?:env|vars)$/;
 
@@ -39,7 +40,8 @@ export function inResult(effects: Effects): () => Provenance {
     held.actions.push(action);
     if (line.table.conceals && effects.withRole("names").length === 0) return;
     addFiles(effects, held);
-    if (!connects && !takesLogin(line) && action.starts.length === 0) add(held, [invocation.stdin]);
+    const showsFed = line.table.feeds === "input" && SHOWS_COMMANDS.some((name) => line.has(name));
+    if (!connects && !takesLogin(line) && (action.starts.length === 0 || showsFed)) add(held, [invocation.stdin]);
     // A client that traces its request prints the headers.
     const echoes = connects
       ? line.table.method !== undefined && TRACES.some((name) => line.has(name))
@@ -64,6 +66,14 @@ export function inOtherEffects(effects: Effects): () => Provenance {
     if (conceals || showsVariables || action.starts.length > 0) return addFiles(effects, held, false);
     addFiles(effects, held);
     if (!isConnected(effects)) add(held, [...invocation.words, takesLogin(action.line) ? undefined : invocation.stdin]);
+  });
+}
+
+/** What the words hold that xargs and its kin make of their input. */
+export function inFedWords(effects: Effects): () => Provenance {
+  return later((held) => {
+    addFiles(effects, held, false);
+    add(held, [effects.invocation.stdin]);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Context, ProjectView } from "../../program/call.ts";
+import type { Context, FileView } from "../../program/call.ts";
 import { ANY } from "../../text/holes.ts";
 import { isWindowsPath, resolvePath } from "./resolve.ts";
 
@@ -12,7 +12,7 @@ export interface Folders {
   readonly ignoreCase: boolean;
   /** A call named `Bash` may be run by PowerShell. */
   readonly mayUsePowerShell: boolean;
-  readonly files: ProjectView | undefined;
+  readonly files: FileView | undefined;
   /** The paths that this call has found on that disk with no link on the way. */
   readonly unlinked?: Set<string> | undefined;
   /** The call runs on another machine, whose variables are not known. */

@@ -41,7 +41,8 @@ function awkEffects(program: string): ScriptEffects {
     else if (token === "|" || token === "|&") {
       found.runs.push(tokens[at + 1] === "getline" ? textAt(at - 1, -1) : textAt(at + 1, 1));
     } else if (token === "<" && reading >= 0) found.reads.push(textAt(at + 1, 1));
-    else if ((token === ">" || token === ">>") && printing === depth) found.writes.push(textAt(at + 1, 1));
+    else if ((token === ">" || token === ">>") && printing === depth)
+      found.writes.push([textAt(at + 1, 1), token === ">" ? "replace" : "add"]);
 
     if (/^[;{}\n]$/.test(token)) printing = undefined;
     if (/^(?:[;{}\n<]|&&|\|\|)$/.test(token) || (token === ")" && at <= reading + 2)) reading = -1;

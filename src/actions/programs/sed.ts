@@ -124,7 +124,7 @@ function sedEffects(script: string): ScriptEffects & { edits: SedEdit[] } {
       while (at < script.length && script[at] !== "\n") at += script[at] === "\\" ? 2 : 1;
       found.edits.push({ does: "insert", text: script.slice(start, at).replace(/^\s*\\?\n?/, "") });
     } else if (char === "r" || char === "R") found.reads.push(upTo("\n"));
-    else if (char === "w" || char === "W") found.writes.push(upTo("\n"));
+    else if (char === "w" || char === "W") found.writes.push([upTo("\n"), "replace"]);
     else if (char === "e") found.runs.push(upTo("\n") || ANY);
     else if (char === "s" || char === "y") {
       const delimiter = script.charAt(at++);

@@ -1,4 +1,5 @@
 import type { ShellFrontEnd } from "../command/modules.ts";
+import type { LaunchContext } from "../invocation.ts";
 import { MAX_DEPTH } from "./limits.ts";
 import { runUncalledFunctions } from "./run/functions.ts";
 import { runText } from "./run/script.ts";
@@ -7,7 +8,7 @@ import { runTraps } from "./run/traps.ts";
 import { Channel, channelOf } from "./state/channel.ts";
 import { importEnvironment } from "./state/environment.ts";
 import { Shell } from "./state/shell.ts";
-import { ARGUMENTS, CWD } from "./state/variable.ts";
+import { ARGUMENTS, CWD, optionKey } from "./state/variable.ts";
 import { remember } from "./state/write.ts";
 import { elementsFrom, unknownFrom } from "./values.ts";
 
@@ -28,6 +29,7 @@ export const bash: ShellFrontEnd = (script, context, recorder, args) => {
   shell.descriptors = descriptors;
   remember(shell, CWD, [{ text: context.cwd }]);
   if (context.env.size > 0) importEnvironment(shell, context.env);
+  if (isTraced(context)) remember(shell, optionKey("xtrace"), []);
   if (args?.length) {
     remember(shell, "0", args.slice(0, 1));
     remember(shell, ARGUMENTS, elementsFrom(args, 1));
@@ -39,3 +41,10 @@ export const bash: ShellFrontEnd = (script, context, recorder, args) => {
   finishWaiting(shell, 0);
   return stdout.written();
 };
+
+/** As by `bash -x`, which prints each command with its variables expanded. */
+function isTraced({ launcher, env }: LaunchContext): boolean {
+  if (env.get("SHELLOPTS")?.text.includes("xtrace")) return true;
+  const line = launcher?.line;
+  return line?.table.interprets === "shell" && (line.has("-x") || line.valuesOf("-o").includes("xtrace"));
+}

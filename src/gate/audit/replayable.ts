@@ -1,6 +1,5 @@
-import type { Call, Context, FileView, ProjectView } from "../../program/call.ts";
-import { IN_HEAD } from "../committed-text.ts";
-import { diffKey } from "../disk/disk-view.ts";
+import type { Call, Context, FileView } from "../../program/call.ts";
+import { diffKey, IN_HEAD } from "../disk/disk-view.ts";
 import type { AuditRecord, RecordedDisk } from "./record.ts";
 import { isDigest, textWithDigest } from "./script-digest.ts";
 
@@ -54,7 +53,7 @@ export function replayable(record: AuditRecord): Replayable | undefined {
   };
 }
 
-function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): ProjectView {
+function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): FileView {
   function answer<T>(
     question: keyof FileView,
     path: string,

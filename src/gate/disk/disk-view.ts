@@ -13,11 +13,17 @@ const MAX_NAME_BYTES = 255;
 const MAY_BE_MISSING = { throwIfNoEntry: false };
 const CANNOT_EXIST: ReadonlySet<unknown> = new Set(["ENOTDIR", "ERR_INVALID_ARG_VALUE"]);
 
+/** Among the files that were read, this and a path name its committed text. */
+export const IN_HEAD = "HEAD:";
+
 const textOf = keeping(readSeenText, ({ length }) => length, 20 * MAX_FILE_BYTES);
 
 /** What a view has answered, by question and path. */
 export type DiskAnswers = {
-  readonly [Question in keyof FileView]-?: Map<string, ReturnType<NonNullable<FileView[Question]>>>;
+  readonly [Question in Exclude<keyof FileView, "committedText">]-?: Map<
+    string,
+    ReturnType<NonNullable<FileView[Question]>>
+  >;
 };
 
 export function noAnswers(): DiskAnswers {
@@ -118,6 +124,7 @@ function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<
     }),
     tracked: remembered(answers.tracked, (path) => git().tracked(path)),
     committed: remembered(answers.committed, (path) => git().committed(path)),
+    committedText: (file) => remembered(answers.read, () => git().committedText(file, MAX_FILE_BYTES))(IN_HEAD + file),
     uncommitted: remembered(answers.uncommitted, (path) => git().uncommitted(path)),
     gitChanges: remembered(answers.gitChanges, (question) => git().changes(question)),
     diffed: (top, question) => remembered(answers.diffed, () => git().diffed(top, question))(diffKey(top, question)),

@@ -59,6 +59,13 @@ export class WorkTrees {
     return tree?.head.at(below(path, tree.top)) !== undefined;
   }
 
+  committedText(file: string, maxBytes: number): string | undefined {
+    const tree = this.around(file);
+    const entry = tree?.head.at(below(file, tree.top));
+    const bytes = entry && !entry.isTree ? tree?.head.contentOf(entry) : undefined;
+    return bytes && bytes.length <= maxBytes ? bytes.toString() : undefined;
+  }
+
   uncommitted(path: string): Uncommitted[] {
     return this.differences(path).map(([file, state]) => [below(file, path), state]);
   }

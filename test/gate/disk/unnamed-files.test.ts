@@ -73,7 +73,7 @@ test("a folder with a secret may move within the project, unless that shows it",
 });
 
 test("an install that names no package fetches those of the manifest", () => {
-  const { top, write } = repository();
+  const { top, write, commit } = repository();
   write("package.json", '{"dependencies": {"left-pad": "1"}}');
   write("more.txt", "Left_Pad==1\n");
   write("ui/Cargo.toml", '[dependencies]\nserde = "1"\n');
@@ -83,7 +83,10 @@ test("an install that names no package fetches those of the manifest", () => {
     { deny: denied, pass: ["cd ui && cargo fetch"] },
     compile('allow Bash deny install where package == "left-pad"'),
   );
-  check(top, { allow: denied }, compile("allow Bash deny install where exists package"));
+  const nothingNew = compile("allow Bash deny install where exists package");
+  check(top, { deny: denied }, nothingNew);
+  commit();
+  check(top, { allow: denied }, nothingNew);
 });
 
 test("operands that were not tried as commands withhold the allow", () => {

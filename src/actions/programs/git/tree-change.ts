@@ -40,19 +40,14 @@ export function noteTreeChange(effects: Effects, plan = planOf(effects.action)):
     if (!isUnseen) return;
   }
   let known: TreeChange | undefined;
-  action.treeChange = () => (known ??= withWorstCase(treeChangeOf(effects, plan ?? UNTOLD, before())));
-}
-
-/** Files that cannot be listed, as those of `git pull`, may be any. So self-protection withholds the `allow`. */
-function withWorstCase(tree: TreeChange): TreeChange {
-  return tree.bounds.some((bound) => bound()) ? tree : { ...tree, likely: () => [[".perm/policy.perm", "edit"]] };
+  action.treeChange = () => (known ??= treeChangeOf(effects, plan ?? UNTOLD, before()));
 }
 
 /** A clone fills an empty folder, so it replaces nothing and only the rules on that folder have a say. */
 function noteClone({ action, recorder }: Effects): void {
   const [, url = "", folder = baseName(url.replace(/(?:\/?\.git)?\/*$/, "").replaceAll(":", "/"))] = wordsOf(action);
   const top = (): string => realPath(recorder.resolve(folder, action.cwd), recorder.folders, true);
-  action.treeChange = () => ({ top: top(), isMove: true, bounds: [] });
+  action.treeChange = () => ({ top: top(), isMove: true, bounds: [], isClone: true });
 }
 
 /** In a loop or in the background, a command that stands before a fetch can also run after it. */
