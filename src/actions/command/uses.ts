@@ -48,7 +48,7 @@ export function usesOf(line: CommandLine, env: Invocation["env"], isFed = false)
       if (setting) add(setting.roles, setting.value, option);
       else found.unsafe = true;
       // As for `cargo --config`, a path may stand in place of a setting.
-      if (!setting && /^[^= ]*\/[^= ]*$/.test(value.text)) found.leftOver.push(value);
+      if (!setting && /^[^= /]*\/[^= ]*$/.test(value.text)) found.leftOver.push(value);
     }
   };
 

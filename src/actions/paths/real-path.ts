@@ -5,6 +5,8 @@ import { isRegistryPath } from "./windows.ts";
 
 /** Linux gives up after this many too. */
 const MAX_LINKS = 40;
+/** The quick way hashes each start of a path, so its time grows with the square of the length. */
+const MAX_QUICK_LENGTH = 1024;
 /** Links that lead somewhere else for each process that looks. */
 const PER_PROCESS = /^\/(?:proc\/(?:thread-)?self|dev\/(?:fd|std(?:in|out|err)))$/;
 
@@ -43,7 +45,7 @@ export function realPath(path: string, folders: Folders, followLast: boolean): s
 /** True of nearly every path, and quicker to see than to take it apart. */
 function isOwnRealPath(path: string, { files, unlinked }: Folders): boolean {
   if (unlinked?.has(path)) return true;
-  if (!path.startsWith("/") || !isTidy(path) || hasHole(path)) return false;
+  if (path.length > MAX_QUICK_LENGTH || !path.startsWith("/") || !isTidy(path) || hasHole(path)) return false;
   let end = unlinked ? path.lastIndexOf("/") : 0;
   while (end > 0 && !unlinked?.has(path.slice(0, end))) end = path.lastIndexOf("/", end - 1);
   while (end >= 0) {

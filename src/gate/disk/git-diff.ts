@@ -34,7 +34,7 @@ export class GitDiff {
     const isDiff = of === "index" || of === "disk";
     const [named, hidden]: [string[], string[]] = [[], []];
     for (const text of revisions) {
-      const [, from = "", dots, to = ""] = /^(.*?)(\.{2,3})(.*)$/.exec(text) ?? [];
+      const [, from = "", dots, to = ""] = /^(.*?)(\.{2,3})(.*)$/s.exec(text) ?? [];
       const ids = (dots ? [from || "HEAD", to || "HEAD"] : [text.replace(/^\^/, "")]).map((name) => this.idOf(name));
       if (!ids.every((id) => id !== undefined)) continue;
       const [one = "", other = ""] = ids;

@@ -221,7 +221,7 @@ function filesOf({ action, recorder }: Effects, spec: Pathspec, excluded: readon
 function shapesOf({ base, glob, magic }: Pathspec): string[] {
   const everything = `${base}/${FOLDERS}/${NAME}`;
   if (glob === "") return [everything, base];
-  const plain = glob.replace(/\*\*\//g, magic.has("glob") ? "*" : "*/").replace(/\[[^\]]+\]|\?/g, ONE);
+  const plain = glob.replace(/\*\*\//g, magic.has("glob") ? "*" : "*/").replace(/\[[^\]]+\]?|\?/g, asOne);
   const [start = "", ...parts] = plain.split(/\*+/);
   if (magic.has("icase") || parts.length > MAX_STARS || /[\\[\]]/.test(plain)) return [everything];
   // Each star stays within a name, or crosses folders.
@@ -234,4 +234,9 @@ function shapesOf({ base, glob, magic }: Pathspec): string[] {
     );
   }
   return shapes;
+}
+
+/** A bracket that is never closed is text. */
+function asOne(piece: string): string {
+  return piece === "?" || piece.endsWith("]") ? ONE : piece.replaceAll("?", ONE);
 }
