@@ -46,7 +46,10 @@ export function onField({ field, each, negated }: FieldTest, check: ValueCheck, 
     const truth = (value.all ? every : some)(value.values, (one) => onValue(one, view));
     return value.isPartial ? or(truth, FAINT) : truth;
   };
-  return (view) => onValue(read(view), view);
+  return (view) => {
+    const value = read(view);
+    return typeof value === "string" ? apply(value, view) : onValue(value, view);
+  };
 }
 
 export function compileComparison(comparison: Comparison, scope: TestScope): Test {

@@ -191,13 +191,7 @@ export function fieldReader(field: Field, scope: TestScope, spreads = false): Fi
   const [name, ...keys] = field;
   if (keys[1] === MARK) return describedInput(keys.slice(2), scope);
   if (isCommandText(field)) return commandInput(keys, scope);
-  if (name === "input") {
-    return ({ evaluation }) => {
-      const input = inputFor(evaluation, scope);
-      // A `null` in place of the input has none of its keys.
-      return valueAt(keys.length > 1 ? input : (input ?? undefined), keys, spreads);
-    };
-  }
+  if (name === "input") return inputReader(keys, scope, spreads);
   if (name === "fact") return factReader(keys[0] ?? "", scope);
   const own = READERS[name] as ValueReader<ActionView>;
   const read = FIELDS[name].given === "assumed" ? unlessAssumed(name, own) : own;
@@ -207,6 +201,23 @@ export function fieldReader(field: Field, scope: TestScope, spreads = false): Fi
     const { kind } = view.action;
     return kind === "unknown" ? UNKNOWABLE : kinds.includes(kind) ? read(view, scope, keys) : undefined;
   };
+}
+
+/** Among thousands of rules, a reader that they share is in the processor's cache, and one of their own is not. */
+const inputReaders = new WeakMap<TestScope["layer"], Map<string, FieldReader>>();
+
+function inputReader(keys: readonly string[], scope: TestScope, spreads: boolean): FieldReader {
+  const known = inputReaders.get(scope.layer) ?? new Map<string, FieldReader>();
+  const name = JSON.stringify([keys, scope.selector?.tools, spreads]);
+  const read: FieldReader =
+    known.get(name) ??
+    (({ evaluation }) => {
+      const input = evaluation.analysed.builtIn ? inputFor(evaluation, scope) : evaluation.call.input;
+      // A `null` in place of the input has none of its keys.
+      return valueAt(keys.length > 1 ? input : (input ?? undefined), keys, spreads);
+    });
+  inputReaders.set(scope.layer, known.set(name, read));
+  return read;
 }
 
 /** What a test assumes stands for the disk and the environment, and so not for a branch that the call names. */

@@ -98,13 +98,16 @@ export function globFor(op: TextOp, literal: string): string {
 }
 
 function knownCheck(op: TextOp, literals: readonly string[], field: FieldName, narrow: boolean): TextCheck {
+  const [only = ""] = literals;
   switch (op) {
     case "==": {
       if (field === "url") return urlCheck(literals.map(escapeGlob));
+      if (literals.length === 1) return (text) => truthOf(text === only);
       const set = new Set(literals);
       return (text) => truthOf(set.has(text));
     }
     case "starts":
+      if (literals.length === 1) return (text) => truthOf(hasStart(text, only));
       return (text) => truthOf(literals.some((literal) => hasStart(text, literal)));
     case "ends":
       return (text) => truthOf(literals.some((literal) => text.endsWith(literal)));

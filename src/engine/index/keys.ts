@@ -35,7 +35,7 @@ const OF_ACTION: Partial<Record<Field[0], Keys>> = {
 export function keysOf(field: Field): Keys {
   const ofAction = OF_ACTION[field[0]];
   if (ofAction) return (view) => (view.action.kind === "unknown" ? UNSEEN : ofAction(view));
-  const read = fieldReader(field, { ...IN_DENY, layer: NO_NAMES });
+  const read = fieldReader(field, { ...IN_DENY, layer: { ...NO_NAMES } });
   const asCommand = field[0] === "input" && field[1] === "command" ? keysOf(["command"]) : undefined;
   return (view) => {
     const { commandInputs, alias } = view.evaluation.analysed.tool;

@@ -15,15 +15,24 @@ export interface Literal {
   readonly value: number;
 }
 
-/** Where the values of the literals that a text may hold are put. */
+let searches = 0;
+
+/** Where the values of the literals that some texts may hold are put. */
 export interface Hits {
+  /** From `searchId`. */
+  readonly id: number;
   found: number[] | undefined;
 }
 
+export function searchId(): number {
+  return ++searches;
+}
+
 interface Bucket {
-  readonly values: number[];
-  /** So that a text which repeats a window yields its values once. */
-  reportedTo: Hits | undefined;
+  readonly first: number;
+  others: number[] | undefined;
+  /** The `id` of the last hits that got its values, so that a text which repeats a window yields them once. */
+  reportedTo: number;
 }
 
 /**
@@ -75,7 +84,9 @@ class WindowTable {
       const window = own[rarest] ?? 0;
       const end = rarest + width - 1;
       const [buckets, key] = atStart ? [this.inPlace, placed(window, end)] : [this.anywhere, window];
-      if (!buckets.get(key)?.values.push(value)) buckets.set(key, { values: [value], reportedTo: undefined });
+      const bucket = buckets.get(key);
+      if (bucket) (bucket.others ??= []).push(value);
+      else buckets.set(key, { first: value, others: undefined, reportedTo: 0 });
       const slot = Math.imul(window, SPREAD) >>> this.shift;
       this.filter[slot] = (this.filter[slot] ?? 0) | (atStart ? IN_PLACE : ANYWHERE);
       reach = Math.max(reach, atStart ? end + 1 : 2 ** 30 - 1);
@@ -112,12 +123,14 @@ function placed(window: number, end: number): number {
 }
 
 function report(bucket: Bucket | undefined, into: Hits): void {
-  if (!bucket || bucket.reportedTo === into) return;
-  bucket.reportedTo = into;
-  collect(bucket.values, into);
+  if (!bucket || bucket.reportedTo === into.id) return;
+  bucket.reportedTo = into.id;
+  if (into.found) into.found.push(bucket.first);
+  else into.found = [bucket.first];
+  if (bucket.others) collect(bucket.others, into);
 }
 
 export function collect(values: readonly number[], into: Hits): void {
-  if (!into.found) into.found = values.length === 1 ? [values[0] as number] : values.slice();
+  if (!into.found) into.found = values.slice();
   else for (const value of values) into.found.push(value);
 }

@@ -4,7 +4,7 @@ import type { CompiledRule } from "../compiled-rule.ts";
 import { namesBelow } from "../conditions/path-below.ts";
 import type { ActionView } from "../evaluation.ts";
 import { keysOf, UNSEEN, type Keys } from "./keys.ts";
-import { collect, LiteralIndex } from "./literal-index.ts";
+import { collect, LiteralIndex, searchId } from "./literal-index.ts";
 import type { PrefilterGroup } from "./rule-index.ts";
 
 /** A hook process decides one call, so it scans. An index pays for itself after about this many scans. */
@@ -17,6 +17,7 @@ const MANY_PATH_RULES = 20;
 
 /** What a call's look at the prefilters let through. */
 export class Search {
+  readonly id = searchId();
   found: number[] | undefined = undefined;
   /** Rules whose literals the call does not show but may hide. At most they are unknown. */
   hidden: (readonly number[])[] | undefined = undefined;
