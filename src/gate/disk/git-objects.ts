@@ -3,7 +3,6 @@
 // answer needs are read from a pack. Whatever is missing or damaged throws.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { readBytes, readParts, type PartReader } from "./files.ts";
-import { inflate } from "./inflate.ts";
 import { keeping } from "./kept.ts";
 
 export interface TreeEntry {
@@ -146,8 +145,7 @@ export class GitObjects {
     for (const store of this.stores) {
       const file = `${store}/${id.slice(0, 2)}/${id.slice(2)}`;
       if (!existsSync(file)) continue;
-      const deflated = readBytes(file);
-      const bytes = inflate(deflated, deflated.length, MAX_OBJECT_BYTES);
+      const bytes = inflated(readBytes(file));
       return bytes.subarray(bytes.indexOf(0) + 1);
     }
     for (const pack of this.packs) {
@@ -173,7 +171,7 @@ export class GitObjects {
       base = this.packed(read, offset - back, depth + 1);
     } else if (type === NAME_DELTA) base = this.object(head.toString("hex", at, (at += this.hashBytes)), depth + 1);
     // A pack does not say how long the deflated bytes are, but they are never much longer than the plain ones.
-    const bytes = inflate(read(offset + at, size + (size >> 3) + 128), size, MAX_OBJECT_BYTES);
+    const bytes = inflated(read(offset + at, size + (size >> 3) + 128));
     return base ? patched(base, bytes) : bytes;
   }
 }
@@ -237,6 +235,10 @@ function offsetIn(read: PartReader, id: Buffer): number | undefined {
     }
   }
   return undefined;
+}
+
+function inflated(bytes: Buffer): Buffer {
+  return process.getBuiltinModule("node:zlib").inflateSync(bytes, { maxOutputLength: MAX_OBJECT_BYTES });
 }
 
 /** A delta is two sizes, then instructions that each copy a range of the base or insert their own bytes. */
