@@ -50,7 +50,7 @@ const FILES = {
   "project/.gitignore": "build/\n*.log\n",
   "project/a.pem": "",
   "project/src/a.ts": "export const a = 1;\n",
-  "project/package.json": '{ "scripts": { "test": "vitest run", "clean": "bash t.sh" } }',
+  "project/package.json": '{ "scripts": { "test": "mkdir -p out && eslint . && vitest run", "clean": "bash t.sh" } }',
   "project/Taskfile.yml": "version: '3'\ntasks:\n  test:\n    cmds:\n      - go test\n",
   "project/t.sh": 'set -eu\nif [ "$1" = a ]; then rm -rf "${OUT:-build}"; fi\n',
 };
