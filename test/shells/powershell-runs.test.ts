@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { ancestorsScript } from "../../src/cli/input/host-command.ts";
 import { compile } from "../../src/index.ts";
 
 const word = fc.constantFrom(
@@ -93,4 +94,14 @@ test("predicts every file that a script writes", () => {
   });
   expect(written.length).toBeGreaterThan(cases.length);
   expect(missed).toEqual([]);
+});
+
+test.skipIf(process.platform === "win32")("the script that finds Claude Code prints a line for each ancestor", () => {
+  // Only Windows has this cmdlet. The stand-in has the properties that Microsoft documents for the class.
+  const standIn = `function Get-CimInstance($ClassName, $Filter) { @{
+    'ProcessId = 7' = [pscustomobject]@{ ParentProcessId = [uint32]5; CommandLine = 'cmd /c npx' }
+    'ProcessId = 5' = [pscustomobject]@{ ParentProcessId = [uint32]3; CommandLine = 'claude a' + [char]10 + '--settings b' }
+  }[$Filter] }`;
+  const args = ["-NoProfile", "-NonInteractive", "-Command", `${standIn}; ${ancestorsScript(7)}`];
+  expect(execFileSync("pwsh", args, { encoding: "utf8" })).toBe("cmd /c npx\nclaude a --settings b\n");
 });

@@ -1,7 +1,6 @@
 // Claude Code does not tell a prompt tool why it asks. Where a hook or one of its own `ask` rules may be the cause, an
 // `allow` would answer a question that was meant for a person.
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { PromptOptions } from "../../adapters/claude/permission-prompt.ts";
 import { CLAUDE } from "../../adapters/setup/claude.ts";
@@ -26,9 +25,10 @@ import { keeping } from "../../gate/disk/kept.ts";
 import { importRules } from "../../interop/import/index.ts";
 import type { Call } from "../../program/call.ts";
 import { isList, isRecord, parseJson } from "../../text/json.ts";
+import { hostCommand } from "./host-command.ts";
 
-/** `npx` and its shell may stand between Claude Code and this process. */
-const MAX_ANCESTORS = 3;
+/** Windows shows a command line with its quotes. */
+const BRINGS_HOOKS = /(?:^|[\s"])(--(?:managed-)?settings|--plugin-dir|--plugin-url|--agents)[\s="]/;
 /** Any other key of a plugin's hooks.json may bring hooks in another form. */
 const PLAIN_KEYS = ["hooks", "description", "$schema"];
 const ROOM = 1_000_000;
@@ -52,7 +52,7 @@ const askRules = new Map<string, { readonly source: string; readonly policy: Pol
  */
 export function otherAskers(gate: GateOptions, knowsMore: boolean): PromptOptions["otherAsker"] {
   const started = hostCommand();
-  const option = /(?:^|\s)(--settings|--plugin-dir|--plugin-url|--agents)[\s=]/.exec(started ?? "")?.[1];
+  const option = BRINGS_HOOKS.exec(started ?? "")?.[1];
   const resolved = (policy: GateOptions["policy"]): Set<string> =>
     new Set([policy ?? []].flat().map((path) => absolute(path)));
   const isExcused = ({ command = "" }: HookEntry): boolean =>
@@ -156,26 +156,4 @@ function mayAsk({ file, settings }: LoadedSettings, call: Call, { project, folde
     askRules.set(file, (known = { source, policy: counts.unenforced > 0 ? undefined : compile(policy) }));
   }
   return known.policy?.decide(call, { project, home }).verdict !== "pass";
-}
-
-/** The command line of the Claude Code that started this process. It is not seen from Windows or a container. */
-function hostCommand(): string | undefined {
-  if (process.platform === "win32") return undefined;
-  try {
-    for (let pid = process.ppid, left = MAX_ANCESTORS; left > 0 && pid > 1; left--) {
-      const [, parent, command = ""] = /^\s*(\d+) (.*)/s.exec(parentAndCommand(pid)) ?? [];
-      if (command.includes("--permission-prompt-tool")) return command;
-      pid = Number(parent);
-    }
-  } catch {
-    // The system may hide other processes.
-  }
-  return undefined;
-}
-
-function parentAndCommand(pid: number): string {
-  if (process.platform !== "linux")
-    return execFileSync("/bin/ps", ["-ww", "-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
-  const parent = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
-  return `${parent} ${readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")}`;
 }
