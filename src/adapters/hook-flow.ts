@@ -91,7 +91,9 @@ export async function settleHostCall(
 function approverOf(gate: GateServices, { asks, relay, hostState }: HostCall, identity: CallIdentity): Approver {
   const { mode, agent } = hostState;
   return {
-    ask: asks ? leaveToHost(mode !== "dontAsk") : (open) => askByRetry(gate.store(), open, identity, agent, relay),
+    ask: asks
+      ? leaveToHost(mode !== "dontAsk")
+      : (open) => askByRetry(gate.store(), open, identity, agent ?? undefined, relay),
     // Auto mode has been reported to skip a hook's question, so there a proxy asks for itself.
     hostPrompts: mode !== "auto",
     reasonFor: ({ id }) => `Allowed by the approval ${id.slice(0, 8)}.`,

@@ -38,6 +38,8 @@ const REDIRECT_TARGET =
 /** What is unknown where no word of the call is to blame. */
 const UNTOLD: Partial<Record<FieldName, string>> = {
   attended: `Whether a person watches is not known. ${NOT_THE_CALL}`,
+  mode: `The host's permission mode is not known. ${NOT_THE_CALL}`,
+  agent: `Which agent makes the call is not known. ${NOT_THE_CALL}`,
   user: `The caller's account is not known. ${NOT_THE_CALL}`,
   groups: `The caller's groups are not known. ${NOT_THE_CALL}`,
   repository: `The project's repository is not known. ${NOT_THE_CALL}`,

@@ -47,10 +47,10 @@ export interface Context extends Identity {
   readonly account?: Pick<Context, "home" | "tmp" | "project"> | undefined;
   /** Text is read as the declared type, so `"true"` is a bool. Any other type, and `null`, is unknown. */
   readonly facts?: Readonly<Record<string, unknown>> | undefined;
-  /** The host's permission mode. */
-  readonly mode?: string | undefined;
-  /** The type of the sub-agent that makes the call. */
-  readonly agent?: string | undefined;
+  /** The host's permission mode. `null` is unknown. */
+  readonly mode?: string | null | undefined;
+  /** The type of the sub-agent that makes the call. `null` is unknown. */
+  readonly agent?: string | null | undefined;
   /** Whether a person watches the session. Defaults to true, and `null` is unknown. */
   readonly attended?: boolean | null | undefined;
   /** When false, `ask` becomes `deny`. Defaults to `attended`, and to false in the mode `dontAsk`. */

@@ -57,7 +57,9 @@ export function canUseToolFor<Context extends ToolContext, Result extends Permis
       entry: AuditEntry,
       note: (outcome: Outcome) => Outcome,
     ): Promise<Result | PermissionResult> {
-      const hostState = { ...background.hostState, ...standingState(options) };
+      // Only a hook is told the mode, and the type of a sub-agent.
+      const told = background.hostState ?? { mode: null, agent: context.agentID === undefined ? undefined : null };
+      const hostState = { ...told, ...standingState(options) };
       // An approval cannot last for a session that is not known.
       const asker = background.session === undefined ? ask && withoutOffer("session", ask) : ask;
       const settle = (input: unknown, askFrom: SettleOptions["askFrom"]): Promise<Outcome> =>

@@ -7,6 +7,7 @@ type Input = Record<string, unknown>;
 export interface ToolContext {
   readonly signal: AbortSignal;
   readonly toolUseID: string;
+  readonly agentID?: string | undefined;
   readonly mcpServer?: { readonly name: string; readonly source: string } | undefined;
   readonly decisionReason?: string | undefined;
   readonly decisionReasonType?: string | undefined;

@@ -13,8 +13,8 @@ import { printable } from "../../text/printable.ts";
 import { requestOf } from "./payload.ts";
 import { FOLDER_ADVICE, shellStaysPut, worstFolder } from "./shell-folder.ts";
 
-/** A prompt tool serves only `-p` runs, where the hook too sees nobody watching. */
-const HOST_STATE = { client: "claude", attended: false, canAsk: true };
+/** A prompt tool serves only `-p` runs, where the hook too sees nobody watching. It is told neither mode nor agent. */
+const HOST_STATE = { client: "claude", attended: false, canAsk: true, mode: null, agent: null };
 
 export interface PromptOptions {
   readonly gate: GateOptions;

@@ -73,8 +73,8 @@ const READERS: { readonly [Name in Exclude<FieldName, "input" | "fact">]: ValueR
     const [least, , most] = sumOf(["sum", ...keys], scope, view);
     return least === most ? least : UNKNOWABLE;
   },
-  mode: ({ evaluation }) => evaluation.context.mode,
-  agent: ({ evaluation }) => evaluation.context.agent,
+  mode: ({ evaluation: { context } }) => (context.mode === null ? UNKNOWABLE : context.mode),
+  agent: ({ evaluation: { context } }) => (context.agent === null ? UNKNOWABLE : context.agent),
   user: identityPart("user"),
   groups: identityPart("groups"),
   repository: identityPart("repository"),

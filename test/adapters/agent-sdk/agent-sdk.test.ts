@@ -175,6 +175,16 @@ describe("canUseTool", () => {
     expect([await host.call(bash("ls", { agent_type: "helper" })), questions.length]).toEqual(["deny", 1]);
   });
 
+  test.for([
+    ['mode == "plan"', {}, "deny"],
+    ['agent == "helper"', { agentID: "a1" }, "deny"],
+    ['agent == "helper"', {}, "allow"],
+  ] as const)("alone is not told enough to rule out %s with %j: %s", async ([condition, more, behavior]) => {
+    const { gate } = setUp(`allow Bash\ndeny Bash where ${condition}`);
+    const context = { signal: new AbortController().signal, toolUseID: "t", ...more };
+    expect(await canUseTool(gate)("Bash", { command: "ls" }, context)).toMatchObject({ behavior });
+  });
+
   test("still gets the app's answers to an approved AskUserQuestion, with one prompt", async () => {
     const { ask, questions } = person("once");
     const own: CanUseTool = () => Promise.resolve({ behavior: "allow", updatedInput: { answers: "b" } });

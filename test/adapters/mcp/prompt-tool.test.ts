@@ -236,3 +236,9 @@ test.for([
   const result = scratch().perm(["prompt-tool", ...args.split(" ")]);
   expect(result).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(cause ?? "") });
 });
+
+test.for(["mode", "agent"])("a `deny` on `%s`, which Claude Code does not send, ends in no allow", async (field) => {
+  const box = sandbox({ "~/.config/perm/a.perm": `allow Bash\ndeny run "npm" where ${field} == "plan"` });
+  const { run } = await promptTool("legacy", { box });
+  expect([await run("npm test"), await run("true")]).toMatchObject([denied("is not known"), ALLOWED]);
+});
