@@ -78,7 +78,7 @@ test("`canUseTool` analyses a call once", async () => {
 test("the prompt tool analyses an MCP call once", async () => {
   const { options, analyses } = setUp();
   const prompt = new PermissionPrompt({ gate: options, session: {}, otherAsker: () => undefined });
-  await prompt.settle({ tool_name: TOOL, input, tool_use_id: "c" }, undefined, new AbortController().signal);
+  await prompt.settle({ tool_name: TOOL, input, tool_use_id: "c" }, undefined, new AbortController().signal, true);
   expect(analyses()).toBe(1);
 });
 

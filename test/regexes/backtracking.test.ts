@@ -27,7 +27,7 @@ async function madeWhileLoading(): Promise<RegExp[]> {
   const made: RegExp[] = [];
   const own = RegExp;
   const construct = (_: unknown, [source, flags]: string[]) => made[made.push(new own(source!, flags)) - 1]!;
-  globalThis.RegExp = new Proxy(own, { construct });
+  globalThis.RegExp = new Proxy<RegExpConstructor>(own, { construct });
   await import("../../src/node.ts").finally(() => (globalThis.RegExp = own));
   return made;
 }

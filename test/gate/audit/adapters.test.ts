@@ -75,8 +75,8 @@ test("the prompt tool's guesses at the folder, and a malformed prompt, each give
   const gate = { env: box.env, project: box.project };
   const prompts = new PermissionPrompt({ gate, session: {}, otherAsker: () => "a hook" });
   const { signal } = new AbortController();
-  await prompts.settle({ tool_name: "Bash", input: { command: "cat a" } }, () => "once", signal);
-  await prompts.settle({ tool_name: "Bash" }, undefined, signal);
+  await prompts.settle({ tool_name: "Bash", input: { command: "cat a" } }, () => "once", signal, true);
+  await prompts.settle({ tool_name: "Bash" }, undefined, signal, true);
   expect(endings(box.records())).toEqual([
     ["allow", "once"],
     ["deny", undefined],
