@@ -144,6 +144,8 @@ export interface FileAction extends OwnedAction {
   readonly option: string | undefined;
   /** The text that a write adds, where something is known of it. */
   content?: Content;
+  /** Where what a write puts in its file came from. */
+  data?: Provenance | undefined;
   /** Undefined for a read. */
   readonly change: Change | undefined;
   readonly earlier: Earlier;
@@ -227,6 +229,8 @@ export interface VariableAction {
   readonly name: string;
   /** It comes as a `NAME=value` line among all the others. */
   readonly isListed: boolean;
+  /** A file that its command loads gives it a value that may be a secret. */
+  readonly isSecret?: boolean;
   /** It is a request's login, and is not known to be for another service. */
   readonly authenticates: boolean;
 }

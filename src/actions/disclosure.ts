@@ -6,7 +6,7 @@
 // `print`, `variable` and `revealed` follow the second, which is worked out only when a rule asks.
 import type { Budget } from "../program/budget.ts";
 import type { FileView } from "../program/call.ts";
-import { ANY } from "../text/holes.ts";
+import { ANY, hasHole } from "../text/holes.ts";
 import type { Action, Provenance, VariableAction } from "./action.ts";
 
 const ENVIRONMENT_FILE = /^\/proc\/[^/]+\/(?:task\/[^/]+\/)?environ$/;
@@ -42,6 +42,30 @@ export function sourcesOf(values: readonly Provenance[], budget: Budget): Set<Ac
     for (const input of inputs) seen.add(input);
   }
   return sources;
+}
+
+/** The names of the variables whose data is in these values. */
+export function variablesIn(values: readonly Provenance[], budget: Budget): string[] {
+  return [...sourcesOf(values, budget)].flatMap((source) => (source.kind === "variable" ? source.name : []));
+}
+
+/** The reads of those sourced files that give one of these variables a value that may be a secret. */
+export function sourcedValues(
+  sourced: Provenance | undefined,
+  names: readonly string[],
+  files: FileView | undefined,
+  budget: Budget,
+): Action[] {
+  if (!sourced || names.length === 0) return [];
+  return [...sourcesOf([sourced], budget)].filter(
+    (file) => file.kind === "read" && names.some((name) => setsSecret(file.path, name, files)),
+  );
+}
+
+/** Whether a file of settings gives the variable a value that may be a secret. A name with a hole is any variable. */
+export function setsSecret(file: string, name: string, files: FileView | undefined): boolean {
+  const part = { kind: "variable", name: hasHole(name) ? undefined : name } as const;
+  return !hasHole(file) && files?.showsValue?.(file, part) === true;
 }
 
 export function variable(name: string, isListed = false): VariableAction {

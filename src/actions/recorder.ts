@@ -277,6 +277,7 @@ export class ActionRecorder {
     const { files } = this.folders;
     const earlier = append ? this.written.contentOf(write.path)?.text : undefined;
     write.content = new Content(() => putInto(write.path, copiedText(source, files), append, files, earlier));
+    write.data = data.provenance;
     this.store(write.path, data, append);
   }
 

@@ -27,6 +27,7 @@ const TABLE = {
     verb: "writes",
     doing: "Writing",
     includes: "delete",
+    sends: true,
     tools: "file tools",
     example: { tool: "Write", command: "touch" },
   },

@@ -126,6 +126,8 @@ export interface FileView {
   showsValue?(file: string, part: FilePart): boolean;
   /** Whether an inherited variable has several lines. */
   spansLines?(name: string): boolean;
+  /** Whether an inherited variable holds a private key, a token, or an address with a password. */
+  holdsSecret?(name: string): boolean;
 }
 
 /** Prints the lines that hold, in lower case, every text of one of the lists, and `context` lines around them. */

@@ -106,7 +106,7 @@ const TABLE = {
   object: { on: ["query"], type: "string" },
   tables: { on: ["query"], type: "string", list: true },
   unbounded: { on: ["query"], type: "bool" },
-  secret: { on: ["read"], type: "bool" },
+  secret: { on: ["read", "variable"], type: "bool" },
   revealed: { on: ["read", "run"], type: "bool" },
   credential: { on: ["run"], type: "bool" },
   authenticates: { on: ["variable"], type: "bool" },
@@ -214,7 +214,7 @@ export const FIELD_DOCS: Readonly<Record<FieldName, string>> = {
   committed: "Whether the path is in git's `HEAD`, or a manifest there names the package. What is only staged is not.",
   recoverable: "Whether nothing would be lost that git cannot bring back.",
   change: "What happens to the old content: `add`, `edit`, `rewrite`, `replace`, `move` or `delete`.",
-  secret: "Whether the file is seen to hold a private key or a token.",
+  secret: "Whether the file or variable is seen to hold a private key or a token.",
   revealed:
     "Whether what is read or printed goes on to the output, a file or a request, and is not only tested or loaded.",
   credential: "Whether the command prints a credential.",

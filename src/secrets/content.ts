@@ -43,6 +43,12 @@ export function secretsIn(text: string, isCode = false): Span[] {
   return found;
 }
 
+/** Whether a variable's value is such a secret, or an address with a password that is more than a plain word. */
+export function isSecretValue(name: string, value: string): boolean {
+  const password = /:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(value)?.[1];
+  return (password !== undefined && !PLAIN_WORD.test(password)) || secretsIn(`${name}=${value}`).length > 0;
+}
+
 /** Small letters, capitals and digits take turns far more often than they do in a name. */
 function isGenerated(text: string, rate = 0.4): boolean {
   return text.length >= 16 && (text.match(/[A-Z]?[a-z]{3,}|[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) >= text.length * rate;

@@ -10,10 +10,13 @@ const UPDATING_OPTION =
 const SPARING_OPTIONS = ["--no-clobber", "--ignore-existing", "--backup", "-b"];
 
 /** What a command does to the old content of a file that its table says it writes. */
-export function changeOfWrite({ action, recorder }: Effects, { roles, option = "", index, value }: Use): Change {
+export function changeOfWrite(effects: Effects, { roles, option = "", index, value }: Use): Change {
+  const { action, recorder, invocation } = effects;
   const { program, line } = action;
   if (program === "touch" || line.has("--append") || action.words.includes("oflag=append")) return "add";
   if (roles.includes("read")) return "edit";
+  // It asks before it replaces a key, so only an answer on its input lets it.
+  if (program === "ssh-keygen" && invocation.stdin && !line.hasAny("-p", "-c", "-R", "-H", "-Y")) return "replace";
   const isOption = index === undefined && option.startsWith("-");
   if (REPLACING_PROGRAM.test(program) || (isOption && OUTPUT_OPTION.test(option))) return "replace";
   // As for `--junitxml`. Many such options name a folder, which keeps what it has.

@@ -58,6 +58,8 @@ export class Effects {
   doesMore: boolean;
   /** The code that it is given is proved to do nothing but read. */
   codeOnlyReads = false;
+  /** The files of code in a general language that it was followed into. */
+  codeFiles: { readonly text: string; readonly isSettled: boolean }[] | undefined = undefined;
   /** Which files its recursive reads look at, once one has needed it. */
   filter: FileFilter | undefined = undefined;
   /** What it passes on to the commands that it starts, once one has needed it. */

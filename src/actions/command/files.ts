@@ -12,6 +12,7 @@ import { baseName, expandHome, isDescriptor, isInside, parentOf } from "../paths
 import type { FileUse } from "../recorder.ts";
 import { changeOfCopy, changeOfWrite } from "./changes.ts";
 import type { Effects } from "./effects.ts";
+import { inFile } from "./passed-on.ts";
 import type { Use } from "./uses.ts";
 
 const STANDARD_INPUT = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/0)$/;
@@ -84,7 +85,7 @@ export function recordFiles(effects: Effects): TracedText[] {
       const source = (passesInput ? effects.invocation.stdin : undefined) ?? { text };
       const written = change(effects, "write", path, { ...use, change: changeOfWrite(effects, use) }, tree);
       if (action.line.table.formats && roles.includes("read")) continue;
-      recorder.put(written, { text, provenance: effects.provenance }, append, source);
+      recorder.put(written, { text, provenance: inFile(effects) }, append, source);
       if (roles.includes("blank")) written.content = NO_CONTENT;
     }
   }
@@ -278,6 +279,7 @@ function recordCopies(effects: Effects, target: Use, sources: readonly Use[]): v
       writeThroughLinks(effects, written.path, copyOf, option);
     for (const { value } of backups) change(effects, "write", to + value.text, { option });
     const stored = source === undefined ? undefined : recorder.written.contentOf(source)?.text;
+    written.data = effects.provenance;
     recorder.store(written.path, { text: stored ?? ANY, provenance: effects.provenance }, false);
     const { files } = recorder.folders;
     if (source !== undefined && !hasHole(source) && isLocal)

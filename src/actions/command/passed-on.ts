@@ -2,34 +2,42 @@
 // `curl -H "Authorization: $KEY" -d "$NOTE" URL`, the request holds both variables, one of them as a login, and the
 // output holds neither. See ../disclosure.ts.
 import { isOwnService } from "../../catalog/credentials.ts";
-import { ANY, hasHole, hasOpenHole, knownParts } from "../../text/holes.ts";
+import { ANY, hasHole, hasOpenHole, knownParts, knownStart } from "../../text/holes.ts";
 import type { Action, Provenance, RunAction } from "../action.ts";
-import { inheritedVariables, isEnvironmentFile, later, sourcesOf, variable, type Holdings } from "../disclosure.ts";
+import {
+  inheritedVariables,
+  isEnvironmentFile,
+  later,
+  setsSecret,
+  sourcedValues,
+  sourcesOf,
+  variable,
+  variablesIn,
+  type Holdings,
+} from "../disclosure.ts";
 import type { TracedText } from "../invocation.ts";
 import { baseName } from "../paths/resolve.ts";
+import { environmentIn, PRINTS, printsName } from "./code-variables.ts";
 import type { CommandLine } from "./command-line.ts";
 import { printsCredential } from "./credentials.ts";
 import type { Effects } from "./effects.ts";
 import { isRemote } from "./variables.ts";
 
 const LOADS = /^--(?:env-?file|dotenv)/;
+const DOTENV = /(?:\b|_)dotenv/;
 const LOGIN_OPTION = /^--.*(?:header|user$|auth|bearer|pass|token|key$)/;
 const LOGIN_WORD = /^[\w-]*(?:authorization|token|key):/i;
 const LOGIN_IN_URL = /^\w+:\/\/[^/]*@/;
 const LOGIN_INPUT = ["--password-stdin", "--with-token"];
 const TRACES = ["--verbose", "--trace", "--trace-ascii"];
 const SHOWS_COMMANDS = ["--verbose", "--interactive", "--dry-run", "--tag", "-v", "-t"];
+const PS_FIRST = /^(?=[a-zA-Z]+$)[^eoO]*e|^-[a-zA-Z]*E/;
+const PS_LATER = /^(?:ew*|-[a-zA-Z]*E[a-zA-Z]*)$/;
 const FILTERS = new Set(["cut", "awk", "sed", "grep", "rg"]);
 const SETTINGS_FILE = /^\.env\b|\.(?:env|vars)$/;
 
-/** The environment in JavaScript, Python, Ruby, Perl, PHP, awk and jq, then the name that is taken from it, if any. */
-const ENVIRONMENT_IN_CODE =
-  /(?:\b(?:process|Bun|Deno)\.env|\benviron|\bgetenv|\$_ENV|[$%]?\bENV(?:IRON)?)\b(?:(?:\.(?:get|fetch))?[[({] *["']?(\w+)|\.([A-Z_]\w*))?/g;
+const SELECTS_VALUE = /^\s*select\s(?![^]*\bfrom\b)/i;
 const ENVIRONMENT_IN_FILTER = /(?:\$ENV|(?<![\w."$/-])(?:str)?env)\b(?![/-])(?:(?:\.|\( *|\[")(\w+))?/g;
-const PRINTS = /\b(?:print\w*|pprint|puts|pp?|say|echo|var_dump|console\.\w+|std(?:out|err)\.write)\b/;
-const TESTED_BEFORE =
-  /(?:(?:\b(?:len|bool|Boolean|keys|list|sorted) ?\(|!|\b(?:if|in|not|typeof|import) ) *(?:os\.)?)$/;
-const TESTED_AFTER = /^["'\])} ]*(?:\??\.(?:length|keys)|\?(?![?.])|[!=]==?|is )/;
 
 /** What the command's output, and a file that it writes, may hold. */
 export function inResult(effects: Effects): () => Provenance {
@@ -41,21 +49,33 @@ export function inResult(effects: Effects): () => Provenance {
     if (line.table.conceals && effects.withRole("names").length === 0) return;
     addFiles(effects, held);
     const showsFed = line.table.feeds === "input" && SHOWS_COMMANDS.some((name) => line.has(name));
-    if (!connects && !takesLogin(line) && (action.starts.length === 0 || showsFed)) add(held, [invocation.stdin]);
+    const { stdin } = invocation;
+    if (stdin && !connects && !takesLogin(line) && (action.starts.length === 0 || showsFed)) {
+      add(held, [stdin]);
+      // A command that has printed a variable has counted its file too.
+      if (stdin.provenance?.onlyVariables) addSourcedValues(effects, [stdin], held);
+    }
     // A client that traces its request prints the headers.
     const echoes = connects
       ? line.table.method !== undefined && TRACES.some((name) => line.has(name))
       : action.starts.length === 0 && (action.readonly !== false || line.table.filters || line.table.prints);
     if ((echoes || line.table.repeatsWords) && !line.table.showsVariables) addWords(effects, invocation.words, held);
-    else
-      add(
-        held,
-        codeOf(effects).filter(({ text }) => PRINTS.test(text)),
-      );
+    else {
+      const words = repeatedWords(effects);
+      add(held, words);
+      addSourcedValues(effects, words, held);
+    }
     addListing(effects, held);
-    held.actions.push(...variablesInCode(effects, true));
+    addVariables(effects, variablesInCode(effects, true), held);
     narrow(effects, held);
   });
+}
+
+/** What goes into a file that the command writes. The script of `sed -i` does, and is not printed. */
+export function inFile(effects: Effects): Provenance {
+  const { provenance } = effects;
+  const scripts = effects.withRole("sed").flatMap(({ value }) => value.provenance ?? []);
+  return scripts.length > 0 ? { actions: [], inputs: [provenance, ...scripts] } : provenance;
 }
 
 /** What a command that does more than read may put anywhere, beside its result. */
@@ -98,7 +118,10 @@ export function inRequest(effects: Effects, host: string | undefined): () => Pro
     );
     for (const source of sourcesOf([...logins], recorder.budget)) held.actions.push(...asLogin(source));
     const logsIn = codeOf(effects).some(({ text }) => /authorization|x-api-key/i.test(text));
-    for (const source of variablesInCode(effects, false)) held.actions.push(...(logsIn ? asLogin(source) : [source]));
+    const inCode = variablesInCode(effects, false).flatMap((name) =>
+      name === ANY ? everyVariable(effects) : variable(name),
+    );
+    for (const source of inCode) held.actions.push(...(logsIn ? asLogin(source) : [source]));
   });
 }
 
@@ -106,7 +129,8 @@ function add({ inputs }: Holdings, values: readonly (TracedText | undefined)[]):
   for (const value of values) if (value?.provenance) inputs.push(value.provenance);
 }
 
-function addWords({ sourced, action, recorder }: Effects, words: readonly TracedText[], held: Holdings): void {
+function addWords(effects: Effects, words: readonly TracedText[], held: Holdings): void {
+  const { sourced, action, recorder } = effects;
   add(held, words);
   if (!sourced || !words.some(({ text }) => hasOpenHole(text))) return;
   // A committed script that loads its settings goes on to echo ports and paths. A secret is known by its name or value.
@@ -115,19 +139,60 @@ function addWords({ sourced, action, recorder }: Effects, words: readonly Traced
     !recorder.isSourcedByCall &&
     recorder.trail?.origins.get(action)?.isCommitted === true;
   if (!isOwnMessage) return void held.inputs.push(sourced);
+  addSourcedValues(effects, words, held);
+}
+
+function addSourcedValues({ sourced, recorder }: Effects, values: readonly TracedText[], held: Holdings): void {
+  if (!sourced) return;
   const { folders, budget } = recorder;
-  const names = [
-    ...sourcesOf(
-      words.flatMap(({ provenance }) => provenance ?? []),
-      budget,
-    ),
-  ].flatMap((source) => (source.kind === "variable" ? source.name : []));
-  for (const file of names.length > 0 ? sourcesOf([sourced], budget) : []) {
-    if (file.kind !== "read" || hasHole(file.path)) continue;
-    const isShown = (name: string): boolean =>
-      folders.files?.showsValue?.(file.path, { kind: "variable", name: hasHole(name) ? undefined : name }) === true;
-    if (names.some(isShown)) held.actions.push(file);
+  const names = variablesIn(
+    values.flatMap(({ provenance }) => provenance ?? []),
+    budget,
+  );
+  held.actions.push(...sourcedValues(sourced, names, folders.files, budget));
+}
+
+/** What these variables of the command's environment hold, where a hole stands for all of them. */
+function addVariables(effects: Effects, names: readonly string[], held: Holdings): void {
+  const { sourced, invocation, recorder } = effects;
+  const { files } = recorder.folders;
+  if (names.length === 0) return;
+  const loaded = loadedFiles(effects);
+  for (const name of names) {
+    held.actions.push(...(name === ANY ? everyVariable(effects) : [variable(name)]));
+    add(held, name === ANY ? [...invocation.env.values()] : [invocation.env.get(name)]);
+    if (loaded.some((file) => setsSecret(file, name, files)))
+      held.actions.push({ ...variable(name, name === ANY), isSecret: true });
   }
+  held.actions.push(...sourcedValues(sourced, names, files, recorder.budget));
+}
+
+/** The files of settings that the command, its code or what starts it puts in its environment. */
+function loadedFiles(effects: Effects): string[] {
+  const loaded: string[] = [];
+  const files = effects.codeFiles?.map(({ text }) => text) ?? [];
+  for (let run: RunAction | undefined = effects.action; run; run = run.launcher) {
+    const named = run.line.flags.flatMap(({ name, value }) => (value && LOADS.test(name) ? value.text : []));
+    const words = run === effects.action ? [...run.words, run.script ?? "", ...files] : [run.program];
+    if (named.length === 0 && (run.usualName === "bun" || words.some((word) => DOTENV.test(word))))
+      named.push(".env", ".env.local");
+    for (const file of named) loaded.push(effects.recorder.resolve(file, run.cwd));
+  }
+  return loaded;
+}
+
+/** The arguments that a command which does more than read puts in its output. */
+function repeatedWords(effects: Effects): TracedText[] {
+  const { line } = effects.action;
+  const code = codeOf(effects).filter(({ text }) => PRINTS.test(text));
+  const isSelected = ({ text }: TracedText): boolean => SELECTS_VALUE.test(knownStart(text));
+  return [
+    ...code,
+    ...(code.some(({ text }) => printsName(text, "(?:argv|ARGV)")) ? line.args : []),
+    ...(line.has("--in-place") ? [] : effects.withRole("sed").map(({ value }) => value)),
+    ...effects.withRole("sql").flatMap(({ value }) => (isSelected(value) ? value : [])),
+    ...line.flags.flatMap(({ name, value }) => (name === "--write-out" && value ? value : [])),
+  ];
 }
 
 /** The command's connections and the files that it reads, but for those that it only loads as settings. */
@@ -177,13 +242,14 @@ function loginsOf({ action: { line }, invocation, uses }: Effects): Set<Provenan
 /** `env`, `printenv NAME`, `set`, `export -p` and `declare -p NAME`. */
 function addListing(effects: Effects, held: Holdings): void {
   const { line, usualName } = effects.action;
+  // BSD's `e`, which has no dash, and macOS's `-E` add each process's environment.
+  if (usualName === "ps" && line.args.some(({ text }, at) => (at === 0 ? PS_FIRST : PS_LATER).test(text)))
+    return addVariables(effects, [ANY], held);
   if (!line.table.showsVariables || line.rest.length > 0 || line.has("--help") || line.has("--version")) return;
   if (usualName === "set" ? line.args.length > 0 : line.has("-f") || line.has("-F")) return;
   const named = usualName === "env" ? [] : line.operandTexts();
   if (named.length > 0 && usualName !== "printenv" && !line.has("-p")) return;
-  const { env } = effects.invocation;
-  held.actions.push(...(named.length > 0 ? named.map((name) => variable(name)) : everyVariable(effects)));
-  add(held, named.length > 0 ? named.map((name) => env.get(name)) : [...env.values()]);
+  addVariables(effects, named.length > 0 ? named : [ANY], held);
   if (effects.sourced) held.inputs.push(effects.sourced);
 }
 
@@ -199,12 +265,13 @@ function codeOf({ action, invocation, uses }: Effects): TracedText[] {
   return [{ text: action.script, provenance: invocation.stdin?.provenance }];
 }
 
-/** The variables that inline code or a filter takes from the environment, or only those that it goes on to print. */
-function variablesInCode(effects: Effects, onlyPrinted: boolean): Action[] {
+/** The variables that inline code or a filter takes from the environment, or only those that it prints. `ANY` is all. */
+function variablesInCode(effects: Effects, onlyPrinted: boolean): string[] {
   const { line, usualName } = effects.action;
   const names = new Set<string | undefined>();
   if (usualName === "envsubst") {
-    const text = effects.invocation.stdin?.text ?? "";
+    // With an operand, it fills in only the variables that this names.
+    const text = line.operandTexts()[0] ?? templateOf(effects);
     for (const [, name] of text.matchAll(/\$\{?(\w+)/g)) names.add(name);
   } else if (/^(?:jq|gojq|yq)$/.test(usualName)) {
     const filter = line.operands[line.subcommands]?.value.text ?? "";
@@ -214,28 +281,19 @@ function variablesInCode(effects: Effects, onlyPrinted: boolean): Action[] {
     if (option !== "--jq" || !value) continue;
     for (const [, name] of value.text.matchAll(ENVIRONMENT_IN_FILTER)) names.add(name);
   }
-  for (const { text } of codeOf(effects)) {
-    for (const { 0: all, 1: key, 2: member, index } of text.matchAll(ENVIRONMENT_IN_CODE)) {
-      const before = /[^;\n]*$/.exec(text.slice(Math.max(0, index - 120), index))?.[0] ?? "";
-      const after = text.slice(index + all.length, index + all.length + 20);
-      if (TESTED_BEFORE.test(before) || TESTED_AFTER.test(after)) continue;
-      const name = key ?? member;
-      // A loop over the environment prints further on, and so does code that first gives the value a name.
-      const holder = /(\w+) *= *(?:os\.)?$/.exec(before)?.[1];
-      const isPrinted = (): boolean =>
-        line.has("--print") || PRINTS.test(name === undefined ? text : before) || printsName(text, holder);
-      effects.recorder.budget.spend(text.length);
-      if (!onlyPrinted || isPrinted()) names.add(name);
-    }
-  }
-  if (names.size === 0) return [];
-  return [...names].flatMap((name) => (name === undefined ? everyVariable(effects) : variable(name)));
+  const { budget } = effects.recorder;
+  const wanted = onlyPrinted && !line.has("--print") ? "printed" : "used";
+  for (const { text } of codeOf(effects)) for (const name of environmentIn(text, wanted, budget)) names.add(name);
+  for (const { text, isSettled } of onlyPrinted ? (effects.codeFiles ?? []) : [])
+    for (const name of environmentIn(text, isSettled ? "plainly printed" : "printed", budget)) names.add(name);
+  return [...names].map((name) => name ?? ANY);
 }
 
-function printsName(code: string, name: string | undefined): boolean {
-  return (
-    name !== undefined && new RegExp(String.raw`${PRINTS.source}[^;\n]{0,120}(?<!len\(|bool\()\b${name}\b`).test(code)
-  );
+/** The command's input, with the files that it comes from. */
+function templateOf({ invocation: { stdin }, recorder: { folders, budget } }: Effects): string {
+  const sources = stdin?.provenance ? [...sourcesOf([stdin.provenance], budget)] : [];
+  const texts = sources.map((one) => (one.kind === "read" && !hasHole(one.path) ? folders.files?.read(one.path) : ""));
+  return [stdin?.text, ...texts].join("\n");
 }
 
 /** Drops what a filter is sure to leave out of lines of the form `NAME=value`. */

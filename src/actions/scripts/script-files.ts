@@ -124,5 +124,6 @@ function runScript(
 /** The strings of a settled file are mostly messages and data, so only those count that it hands to a call. */
 export function recordCodeFile(effects: Effects, code: TracedText, isSettled: boolean): void {
   const language = effects.invocation.analysers.languages.get("code");
+  (effects.codeFiles ??= []).push({ text: code.text, isSettled });
   language?.recordFile?.(effects, code, isSettled);
 }

@@ -29,7 +29,8 @@ export const bash: ShellFrontEnd = (script, context, recorder, args) => {
   shell.descriptors = descriptors;
   remember(shell, CWD, [{ text: context.cwd }]);
   if (context.env.size > 0) importEnvironment(shell, context.env);
-  if (isTraced(context)) remember(shell, optionKey("xtrace"), []);
+  if (startsWith(context, "xtrace", "-x")) remember(shell, optionKey("xtrace"), []);
+  if (startsWith(context, "verbose", "-v")) remember(shell, optionKey("verbose"), []);
   if (args?.length) {
     remember(shell, "0", args.slice(0, 1));
     remember(shell, ARGUMENTS, elementsFrom(args, 1));
@@ -42,9 +43,11 @@ export const bash: ShellFrontEnd = (script, context, recorder, args) => {
   return stdout.written();
 };
 
-/** As by `bash -x`, which prints each command with its variables expanded. */
-function isTraced({ launcher, env }: LaunchContext): boolean {
-  if (env.get("SHELLOPTS")?.text.includes("xtrace")) return true;
+/** Whether the shell is started with an option on, as by `bash -x`. */
+function startsWith({ launcher, env }: LaunchContext, option: string, letter: string): boolean {
+  if (env.get("SHELLOPTS")?.text.includes(option)) return true;
   const line = launcher?.line;
-  return line?.table.interprets === "shell" && (line.has("-x") || line.valuesOf("-o").includes("xtrace"));
+  return (
+    line?.table.interprets === "shell" && (line.hasAny(letter, `--${option}`) || line.valuesOf("-o").includes(option))
+  );
 }

@@ -145,7 +145,10 @@ const reading: Tables = {
       !-F|--file=read !-u|--local-user= !-e|--edit`,
       "!text*",
     ),
-    when: { "--list -n --verify --contains --no-contains --merged --no-merged": LISTING },
+    when: {
+      "--list -n --verify --contains --no-contains --merged --no-merged": LISTING,
+      "--message": { repeatsWords: true },
+    },
   },
   config: {
     ...reader(

@@ -158,7 +158,11 @@ const READERS: { readonly [Name in Exclude<FieldName, "input" | "fact">]: ValueR
     (view.action.kind === "install" ? view.action.isDeclared(true) : isCommitted(view, view.action)) ?? UNKNOWABLE,
   recoverable: (view) => isRecoverable(view, view.action) ?? UNKNOWABLE,
   change: ({ action }) => action.change,
-  secret: (view) => isSecret(view, view.action),
+  secret: (view) => {
+    const { action, evaluation } = view;
+    if (action.kind !== "variable") return isSecret(view, action);
+    return action.isSecret ?? evaluation.folders.files?.holdsSecret?.(action.name) === true;
+  },
   // The packs know the new name too, and another rule may not.
   revealed: ({ action, evaluation }, { inPack }) =>
     isRevealed(action, evaluation) &&

@@ -11,12 +11,15 @@ const REVEALED = {};
 
 /**
  * Whether an action that `source` is true of feeds the view's code, or the data that it sends. A request may carry all
- * that its command saw. Output and variables count only by what the data itself holds, or every command that is given a
+ * that its command saw. Output, files and variables count only by what the data itself holds, or every command that is given a
  * token would print it.
  */
 export function flowTest(op: "code from" | "data from", source: Test, seeksVariables: boolean): Test {
   const [seen, held] = [flowAlong(op, source, (provenance) => provenance), flowAlong(op, source, heldBy)];
-  return (view) => (view.action.kind === "print" ? held(view) : or(seen(view), seeksVariables ? held(view) : FALSE));
+  return (view) =>
+    view.action.kind === "print" || view.action.kind === "write"
+      ? held(view)
+      : or(seen(view), seeksVariables ? held(view) : FALSE);
 }
 
 /** Whether what an action reads or prints goes on to the output, a file or a request. What was not followed may. */

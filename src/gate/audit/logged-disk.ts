@@ -58,6 +58,7 @@ export function loggedDisk(
     diffed: logged(answers.diffed, (files) => files),
     showsValue: logged(answers.showsValue, (shows) => shows),
     spansLines: logged(answers.spansLines, (spans) => spans),
+    holdsSecret: logged(answers.holdsSecret, (holds) => holds),
     keepsSecret: logged(answers.keepsSecret, (keeps) => keeps),
     variableNames: logged(answers.variableNames, (names) => names),
     target: logged(answers.target, (target) => target),

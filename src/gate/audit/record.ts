@@ -113,6 +113,7 @@ export interface RecordedDisk {
   /** This and the next two list only what was found, or not finished. */
   readonly secretsBelow?: Readonly<Record<string, SecretFiles | null>> | undefined;
   readonly showsValue?: RecordedDisk["keepsSecret"];
+  readonly holdsSecret?: RecordedDisk["keepsSecret"];
   readonly spansLines?: RecordedDisk["keepsSecret"];
   readonly keepsSecret?: Readonly<Record<string, boolean | null>> | undefined;
   readonly tracked?: RecordedDisk["list"];

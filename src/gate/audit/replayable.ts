@@ -89,6 +89,7 @@ function recordedView(disk: RecordedDisk, unanswered: DiskQuestion[]): FileView 
         : !!disk.keepsSecret && !!answer("keepsSecret", file, disk.keepsSecret),
     secretsBelow: (folder) => disk.secretsBelow?.[folder] ?? { found: [], isComplete: true },
     showsValue: (file) => disk.showsValue?.[file] === true,
+    holdsSecret: (name) => disk.holdsSecret?.[name] === true,
     spansLines: (name) => disk.spansLines?.[name] === true,
     // A record without any was decided without them.
     variable: (name) => disk.variable && answer("variable", name, disk.variable),

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, statSync, type Stats } from "node:fs";
 import type { DiffQuestion, FileView } from "../../program/call.ts";
+import { isSecretValue } from "../../secrets/content.ts";
 import type { Environment } from "../config/state-folders.ts";
 import { codeOf } from "../gate-error.ts";
 import { readSeenText } from "./files.ts";
@@ -10,6 +11,8 @@ import { WorkTrees } from "./work-trees.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_NAME_BYTES = 255;
+/** Not a path, a number or a short word, as most variables are. */
+const MAY_BE_SECRET = /^[^/][^]{15}/;
 const MAY_BE_MISSING = { throwIfNoEntry: false };
 const CANNOT_EXIST: ReadonlySet<unknown> = new Set(["ENOTDIR", "ERR_INVALID_ARG_VALUE"]);
 
@@ -44,6 +47,7 @@ export function noAnswers(): DiskAnswers {
     secretsBelow: new Map(),
     showsValue: new Map(),
     spansLines: new Map(),
+    holdsSecret: new Map(),
   };
 }
 
@@ -99,6 +103,10 @@ function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<
     },
     showsValue: (file, part) => keptIfTrue(answers.showsValue, file, secrets().shows(file, part)),
     spansLines: (name) => keptIfTrue(answers.spansLines, name, env?.[name]?.trim().includes("\n") === true),
+    holdsSecret: (name) => {
+      const value = env?.[name] ?? "";
+      return keptIfTrue(answers.holdsSecret, name, MAY_BE_SECRET.test(value) && isSecretValue(name, value));
+    },
     kind: remembered(answers.kind, (path) => {
       try {
         const stats = ownStats(path);

@@ -12,10 +12,12 @@ const LETTERS: Readonly<Record<string, string>> = {
   a: "allexport",
   P: "physical",
   x: "xtrace",
+  v: "verbose",
   k: "keyword",
   H: "histexpand",
   B: "braceexpand",
 };
+const PRINTING = /^(?:xtrace|verbose)$/;
 // An option is never taken to be off again: each of these only makes words less certain.
 const FOLLOWED = /^(?:allexport|physical|dotglob|globstar|extglob)$/;
 const NOT_FOLLOWED_ON =
@@ -44,8 +46,8 @@ export function setShellOptions(shell: Shell, args: readonly TracedText[]): void
 function turn(shell: Shell, option: string, on: boolean): void {
   if (hasHole(option) || (on ? NOT_FOLLOWED_ON : NOT_FOLLOWED_OFF).test(option)) {
     shell.unknown(option, "it sets a shell option that is not followed");
-  } else if (option === "xtrace" && !on) shell.set(optionKey(option), undefined);
-  else if (on && (option === "xtrace" || FOLLOWED.test(option))) remember(shell, optionKey(option), []);
+  } else if (PRINTING.test(option) && !on) shell.set(optionKey(option), undefined);
+  else if (on && (PRINTING.test(option) || FOLLOWED.test(option))) remember(shell, optionKey(option), []);
 }
 
 export function shift(shell: Shell, args: readonly TracedText[]): void {

@@ -1,11 +1,13 @@
 import { hasHole, RANDOM } from "../../../text/holes.ts";
+import { fromVariable } from "../../disclosure.ts";
 import type { TracedText } from "../../invocation.ts";
 import { parseAsHeredoc, type Word } from "../parse.ts";
+import { complain } from "../run/messages.ts";
 import { currentFolder, isEchoed } from "../state/read.ts";
 import type { Shell } from "../state/shell.ts";
 import { ARRAY, ASSOCIATIVE, eitherVariable, MAYBE_EXPORTED } from "../state/variable.ts";
 import { assign, IDENTIFIER, store } from "../state/write.ts";
-import { concat, hasChosenHole, isOutside, NUMBER, unknownWords, withText } from "../values.ts";
+import { concat, hasChosenHole, isOutside, NUMBER, unknownWords, withProvenance, withText } from "../values.ts";
 import type { Piece } from "./fields.ts";
 import { expandParts } from "./parts.ts";
 import { expandToValue } from "./words.ts";
@@ -42,7 +44,7 @@ function expandExpression(shell: Shell, text: string): TracedText {
   expandParts(shell, fragment.node.parts, true, pieces);
   shell.source = source;
   shell.depth--;
-  return concat(pieces.map(({ value }) => (isOutside(value) ? NUMBER : value)));
+  return concat(pieces.map(({ value }) => (isOutside(value) ? withProvenance(NUMBER, value.provenance) : value)));
 }
 
 /** A subscript's number, if it is plain to see. */
@@ -68,6 +70,9 @@ export function evaluateArithmetic(shell: Shell, expression: TracedText): void {
     if (isOutside(value) || followNames(shell, value.text, seen, pending)) continue;
     return shell.unknown(expression.text, "arithmetic on this value could run a command", value.provenance);
   }
+  // A value that is no number is quoted in the error.
+  const inherited = [...seen].filter((name) => !shell.get(name));
+  complain(shell, [expression, ...inherited.map((name) => withProvenance(NUMBER, fromVariable(name, undefined)))]);
 }
 
 /** Queues the values of the variables in an expression. False if it may hold code. */

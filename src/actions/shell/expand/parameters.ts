@@ -2,6 +2,7 @@ import { ANY, hasHole, knownParts, RANDOM, WORDS } from "../../../text/holes.ts"
 import { concealed, fromVariable } from "../../disclosure.ts";
 import type { TracedText } from "../../invocation.ts";
 import type { ParameterDefaultOperation, ParameterExpansionPart } from "../parse.ts";
+import { complain } from "../run/messages.ts";
 import { readItems, separators } from "../state/read.ts";
 import type { Shell } from "../state/shell.ts";
 import { ARGUMENTS, ASSOCIATIVE } from "../state/variable.ts";
@@ -150,6 +151,7 @@ function expandDefault(
   let word: Piece[] = [];
   const expand = (): void => {
     word = expandOperand(shell, operand, quoted, true);
+    if (action === "?") complain(shell, [joinPieces(shell, word)]);
     if (action !== "=") return;
     const value = joinPieces(shell, word);
     word = [{ value, kind: quoted ? "quoted" : "split" }];

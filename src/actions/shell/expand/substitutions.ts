@@ -38,12 +38,14 @@ export function substituteProcess(shell: Shell, part: ProcessSubstitutionPart): 
     return path;
   }
   const pipe = new Channel(shell);
-  const { state, descriptors, source } = shell;
+  const { state, source } = shell;
+  // A redirect to this pipe does not hold for the command inside it.
+  const stdout = shell.descriptors.get(1);
   pipes.set(path, pipe);
   shell.waiting.push(() => {
     const written = pipe.written();
     const stdin = written.text === "" ? UNKNOWN : written;
-    inSubshell(shell, channelOf(shell, stdin), descriptors.get(1), () => {
+    inSubshell(shell, channelOf(shell, stdin), stdout, () => {
       shell.state = state;
       shell.source = source;
       shell.doubt++;

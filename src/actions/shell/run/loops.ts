@@ -9,12 +9,14 @@ import { mergeMaps } from "../state/slot-map.ts";
 import { ARGUMENTS, eitherVariable, inherited, isSettled, widened } from "../state/variable.ts";
 import { assignTo, assignValue } from "../state/write.ts";
 import { EMPTY, isOutside, OUTSIDE, withProvenance, shapeOf, UNKNOWN, unknownFrom, withText } from "../values.ts";
+import { complain } from "./messages.ts";
 import { runArithmetic, runNode, runThrough } from "./statements.ts";
 
 export function runFor(shell: Shell, node: For | Select): ShellState {
   const fields: TracedText[] = [];
   for (const word of node.wordlist ?? []) expandWord(shell, word, fields);
   const listed = node.wordlist ? fields : readItems(shell, ARGUMENTS);
+  if (node.type === "Select") complain(shell, listed);
   const words = listed.map(oneWordOf);
   const name = { text: node.name.value };
   const { unrolled } = shell;

@@ -12,7 +12,6 @@ import {
   functionKey,
   INHERITED,
   MAYBE_EXPORTED,
-  optionKey,
   SUCCEEDED,
   UNSET,
   type ShellFunction,
@@ -21,10 +20,10 @@ import { remember } from "../state/write.ts";
 import { concat, provenanceOf, UNKNOWN, unknownFrom } from "../values.ts";
 import { applyAssignment, expandAssignment, type ExpandedAssignment } from "./assignments.ts";
 import { callFunction } from "./functions.ts";
+import { showForBuiltin, trace } from "./messages.ts";
 import { redirectShell, withRedirects } from "./redirects.ts";
 import { finishWaiting } from "./subshell.ts";
 
-const XTRACE = optionKey("xtrace");
 // A POSIX shell keeps the assignments that stand before these.
 const SPECIAL_BUILTINS =
   /^(?:[:.]|source|eval|exec|exit|export|readonly|return|break|continue|set|shift|trap|unset|times)$/;
@@ -90,18 +89,23 @@ export function runSimpleCommand(shell: Shell, node: Command, words: TracedText[
   return failed;
 }
 
+function runAssignment(shell: Shell, node: Assignment, attributes = 0): void {
+  const assignment = expandAssignment(shell, node);
+  trace(shell, [assignment.value]);
+  applyAssignment(shell, assignment, attributes);
+}
+
 function runWithPrefix(shell: Shell, node: Command, command: Expanded): ShellState {
   if (node.prefix.length === 0) return runWords(shell, command);
   const assignments = node.prefix.filter((item): item is Assignment => item.type === "Assignment");
   const [program] = command.words;
   if (!program) {
-    for (const assignment of assignments) applyAssignment(shell, expandAssignment(shell, assignment));
+    for (const assignment of assignments) runAssignment(shell, assignment);
     return shell.state;
   }
 
   const hidden = new Map(assignments.map(({ name }) => [name, shell.get(name)]));
-  for (const assignment of assignments)
-    applyAssignment(shell, expandAssignment(shell, assignment), EXPORTED | MAYBE_EXPORTED);
+  for (const assignment of assignments) runAssignment(shell, assignment, EXPORTED | MAYBE_EXPORTED);
   if (SPECIAL_BUILTINS.test(command.builtin?.name ?? "")) {
     for (const [name, variable] of hidden) shell.set(name, eitherVariable(variable, shell.get(name)));
     return runWords(shell, command);
@@ -131,6 +135,8 @@ function runWords(shell: Shell, { words, typed, written, builtin }: Expanded): S
   const program = words[0];
   if (!program) return shell.state;
   if (shell.aliases?.has(program.text)) shell.unknown(concat(words, " ").text, "its program may be an alias");
+  trace(shell, words);
+  shell.echo("_", words.at(-1));
   const definition = shell.functions && functionNamed(shell, program.text);
   if (definition) return callFunction(shell, definition, words.slice(1));
 
@@ -149,7 +155,7 @@ function runWords(shell: Shell, { words, typed, written, builtin }: Expanded): S
   const errors = descriptors.get(2);
   if (!printsNothing(builtin)) output?.write(stdout);
   if (errors && errors !== output && !errors.isOutput) errors.write(unknownFrom([stdout]));
-  if (shell.get(XTRACE)) errors?.write(unknownFrom(words));
+  if (builtin) showForBuiltin(shell, builtin, action);
   if (shell.waiting.length > 0) {
     // Only `tee` is known to send a file exactly what it prints.
     const provenance = provenanceOf([

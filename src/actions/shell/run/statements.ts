@@ -18,13 +18,12 @@ import { assign, IDENTIFIER, perhaps } from "../state/write.ts";
 import { isOutside, UNKNOWN, unknownWords } from "../values.ts";
 import { defineFunction } from "./functions.ts";
 import { runArithmeticFor, runFor, runWhile } from "./loops.ts";
+import { COMPARES_NUMBERS, trace } from "./messages.ts";
 import { runPipeline } from "./pipelines.ts";
 import { withRedirects } from "./redirects.ts";
 import { runSimpleCommand } from "./simple-command.ts";
 import { inSubshell } from "./subshell.ts";
 import { afterTest, outcomeOf, reachedItems } from "./taken-branches.ts";
-
-const COMPARES_NUMBERS = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
 // Each function here leaves the state for success in `shell.state`, and returns the state for failure.
 
@@ -211,11 +210,14 @@ function runConditional(shell: Shell, expression: TestExpression): ShellState {
     else if (test.type === "TestUnary") {
       perhaps(shell, () => {
         const operand = expandToValue(shell, test.operand);
+        trace(shell, [operand]);
         if (test.operator === "-v" && !isOutside(operand)) evaluateReference(shell, operand);
       });
     } else {
       perhaps(shell, () => {
         const operands = [expandToValue(shell, test.left), expandToValue(shell, test.right)];
+        trace(shell, operands);
+        if (test.operator === "=~") shell.echo("BASH_REMATCH", operands[0]);
         if (COMPARES_NUMBERS.test(test.operator)) for (const operand of operands) evaluateArithmetic(shell, operand);
       });
     }

@@ -3,7 +3,7 @@ import { Channel } from "../state/channel.ts";
 import type { Shell } from "../state/shell.ts";
 import { mergeMaps } from "../state/slot-map.ts";
 import { inherited, isSettled } from "../state/variable.ts";
-import { UNKNOWN } from "../values.ts";
+import { UNKNOWN, unknownFrom } from "../values.ts";
 import { runText } from "./script.ts";
 import { inSubshell } from "./subshell.ts";
 
@@ -20,11 +20,14 @@ export function setTrap(shell: Shell, args: readonly TracedText[]): void {
 export function runTraps(shell: Shell): void {
   for (const { code, onlyAtExit } of shell.traps ?? []) {
     const start = shell.either(shell.sinceTrap, shell.state);
-    const end = inSubshell(shell, undefined, new Channel(shell), () => {
+    const output = new Channel(shell);
+    const end = inSubshell(shell, undefined, output, () => {
       shell.state = start;
       const failed = runText(shell, code, true);
       shell.state = shell.either(failed, shell.state);
     });
+    const printed = output.written();
+    if (printed.provenance) shell.descriptors.get(1)?.write(unknownFrom([printed]));
     if (!onlyAtExit) shell.recorder.markUnordered(0, "loop");
     if (onlyAtExit || (!end.reachable && start.reachable)) continue;
     let changes = false;

@@ -1,7 +1,7 @@
 import { ANY, hasHole } from "../../../text/holes.ts";
 import type { TracedText } from "../../invocation.ts";
 import { windowsVariable } from "../../paths/windows.ts";
-import { elementOf, EMPTY, NUMBER, UNKNOWN, unknownWords } from "../values.ts";
+import { elementOf, EMPTY, NUMBER, unknownWords } from "../values.ts";
 import type { Shell } from "./shell.ts";
 import { blur, CWD, INHERITED, optionKey, UNSET, widened, type Binding } from "./variable.ts";
 
@@ -29,7 +29,7 @@ export function isEchoed(name: string): boolean {
 export function readItems(shell: Shell, name: string): readonly TracedText[] {
   const script = name === "BASH_SOURCE" ? shell.recorder.trail?.current : undefined;
   if (script && script.task === undefined) return [{ text: script.path }];
-  if (isEchoed(name)) return [unknownWords([UNKNOWN])];
+  if (isEchoed(name)) return [unknownWords([{ text: ANY, provenance: shell.echoed?.get(name) }])];
   if (NUMERIC.test(name)) return [NUMBER];
   const binding = chooseBinding(shell, name);
   if (binding !== INHERITED) {

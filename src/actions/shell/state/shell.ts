@@ -86,6 +86,8 @@ export class Shell {
   traps: { readonly code: TracedText; readonly onlyAtExit: boolean }[] | undefined = undefined;
   /** All states since the first `trap`, merged: its code may run in any of them. */
   sinceTrap: ShellState | undefined = undefined;
+  /** Where all that `_` and `BASH_REMATCH` have held came from, in any branch. */
+  echoed: Map<string, Provenance> | undefined = undefined;
 
   private branch: Branch | undefined = undefined;
   private readonly slots = new Map<string, number>();
@@ -109,6 +111,13 @@ export class Shell {
     let slot = this.slots.get(name);
     if (slot === undefined) this.slots.set(name, (slot = this.slots.size + 1));
     this.state = { variables: withEntry(this.state.variables, slot, variable), reachable: this.state.reachable };
+  }
+
+  /** Notes that the shell keeps a value in a variable of its own. */
+  echo(name: "_" | "BASH_REMATCH", value: TracedText | undefined): void {
+    if (!value?.provenance) return;
+    const before = (this.echoed ??= new Map<string, Provenance>()).get(name);
+    this.echoed.set(name, before ? { actions: [], inputs: [before, value.provenance] } : value.provenance);
   }
 
   /** The state where two branches meet. */
