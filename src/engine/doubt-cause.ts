@@ -53,6 +53,7 @@ const UNTOLD: Partial<Record<FieldName, string>> = {
   target: "Which account, cluster or database it acts on is not known. Name that with an option.",
   content: "The text that it writes is known only at run time. Write the text out in the call.",
   declared: "Whether the project declares the package could not be told from its manifests.",
+  gained: `Which packages it would commit could not be told from the manifests. ${OWN_CALL}`,
   destroys: "Its words suggest that it deletes data, and what they do in this program is not known.",
   readonly: "Whether it only reads is not known.",
   credential: "Whether its output holds a credential is not known. Ask only for the fields that you need.",

@@ -91,6 +91,7 @@ const TABLE = {
   connects: { on: ["run"], type: "bool" },
   built: { on: ["run"], type: "bool" },
   hosts: { on: ["run"], type: "string", list: true, shape: "host" },
+  gained: { on: ["run"], type: "string", list: true },
   backticks: { on: ["run"], type: "bool" },
   remote: { on: ["run"], type: "string", shape: "name", given: "assumed" },
   branch: { on: ["run", "write", "delete"], type: "string", shape: "name", given: "assumed" },
@@ -199,6 +200,7 @@ export const FIELD_DOCS: Readonly<Record<FieldName, string>> = {
   built:
     "Whether the project builds the program: untracked, and in a folder such as `target` or named for a Go command.",
   hosts: "The hosts that the command connects to.",
+  gained: "The packages that a commit there would add to the repository's manifests.",
   backticks: "Whether a substitution in backticks feeds the command's words or input.",
   remote: "The remote of a `git` command, by name, host or URL.",
   branch: "The branch that is pushed to, or else checked out. Absent outside a repository.",

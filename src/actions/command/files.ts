@@ -247,6 +247,16 @@ function withoutBraces(glob: string): string[] {
   return parts ? (parts[2] ?? "").split(",").map((choice) => `${parts[1] ?? ""}${choice}${parts[3] ?? ""}`) : [glob];
 }
 
+/** What the call has just written is not on the disk yet, but `mv` puts no folder in a file's place. */
+function isSingleFile({ action, recorder }: Effects, source: string, to: string): boolean {
+  const { files } = recorder.folders;
+  if (files?.kind(source) === "file") return true;
+  if (action.usualName !== "mv" || action.line.flags.length > 0 || !recorder.written.contentOf(source)) return false;
+  recorder.budget.spend(recorder.actions.length * 10);
+  const mayBeGone = recorder.actions.some((one) => one.kind === "delete" && one.owner !== action);
+  return !mayBeGone && files?.kind(recorder.resolve(to, action.cwd)) === "file";
+}
+
 /** A target is either the new file or the folder that gets it, and often only the disk can tell which. */
 function recordCopies(effects: Effects, target: Use, sources: readonly Use[]): void {
   const { action, recorder } = effects;
@@ -264,7 +274,7 @@ function recordCopies(effects: Effects, target: Use, sources: readonly Use[]): v
   const merges = action.line.has("--no-target-directory") || sources.length === 0 || sources.length > MAX_COPIES;
   const copy = (to: string, from: string | undefined): void => {
     const source = from === undefined ? undefined : recorder.resolve(from, action.cwd);
-    const isTree = recursive && (source === undefined || recorder.folders.files?.kind(source) !== "file");
+    const isTree = recursive && (source === undefined || !isSingleFile(effects, source, to));
     if (target.roles.includes("delete")) change(effects, "delete", to, target, true);
     const isKnown = source !== undefined && (!merges || sources.length === 1);
     const copyOf = isTree && isKnown && recorder.folders.files?.kind(source) === "folder" ? source : undefined;

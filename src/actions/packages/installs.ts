@@ -143,7 +143,7 @@ class Installer {
     const { names, isSure } = addedPackages(manifests, registry, cwd, folders);
     for (const name of names) {
       const isCommitted = isSure && name !== ANY ? false : undefined;
-      this.add({ name: name.replace(/(?<=:\/\/)[^/]*@|\?.*/g, "") }, (inHead) => (inHead ? isCommitted : true));
+      this.add({ name }, (inHead) => (inHead ? isCommitted : true));
     }
   }
 

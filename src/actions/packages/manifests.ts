@@ -81,7 +81,7 @@ export function listedInManifests(registry: Registry, cwd: string, folders: Fold
   const wanted: string[] = [];
   const locked = new Set<string>();
   for (const [path, format] of manifestsFor(registry, cwd, folders)) {
-    const isLock = LOCK_FILE.test(path) || registry === "go";
+    const isLock = isLockFile(path) || registry === "go";
     for (const name of [...entriesOnDisk([path, format], registry, folders)].filter(isName)) {
       if (isLock) locked.add(name);
       else wanted.push(name);
@@ -104,7 +104,7 @@ export function withMembers(start: readonly Manifest[], registry: Registry, fold
   const { files, windows } = folders;
   const found = new Map<string, Format>();
   const add = (all: readonly Manifest[]): void => {
-    for (const [path, format] of all) if (!LOCK_FILE.test(path) && !found.has(path)) found.set(path, format);
+    for (const [path, format] of all) if (!isLockFile(path) && !found.has(path)) found.set(path, format);
   };
   let left = MAX_FOLDERS;
   const fitting = (from: string, [name, ...rest]: readonly string[]): string[] => {
@@ -153,7 +153,8 @@ export function addedPackages(
       else names.delete(entry);
     }
   }
-  return { names: [...names], isSure };
+  // An address may hold a login.
+  return { names: [...names].map((name) => name.replace(/(?<=:\/\/)[^/]*@|\?.*/g, "")), isSure };
 }
 
 /** A file that cannot be read may name anything. */
@@ -186,14 +187,30 @@ function entriesOf(text: string, format: Format, registry: Registry): Set<string
   return new Set(entries.map((one) => (isName(one) ? usualPackageName(one, registry) : one)));
 }
 
-/** The part of a manifest or lock file that names packages, for the audit log. */
-export function manifestLines(text: string, path: string): string | undefined {
+export function isLockFile(path: string): boolean {
+  return LOCK_FILE.test(path);
+}
+
+/** What kind of manifest or lock file this is, by its name. */
+export function manifestAt(path: string): { registry: Registry; format: Format } | undefined {
   const name = baseName(path);
-  for (const formats of Object.values(FILES)) {
+  for (const [registry, formats] of Object.entries(FILES)) {
     for (const [pattern, format] of Object.entries(formats)) {
       if (pattern.startsWith("*") ? name.endsWith(pattern.slice(1)) : name === pattern)
-        return format.kept(text.replace(/^\uFEFF/, ""));
+        return { registry: registry as Registry, format };
     }
   }
-  return /requirements[^/]*(?:\/[^/]+)?\.(?:txt|in)$/.test(path) ? REQUIREMENTS.kept(text) : undefined;
+  const isList = /requirements[^/]*(?:\/[^/]+)?\.(?:txt|in)$/.test(path);
+  return isList ? { registry: "pypi", format: REQUIREMENTS } : undefined;
+}
+
+/** Whether a path of which only the end is known may be a manifest's. */
+export function mayEndManifest(end: string): boolean {
+  const names = Object.values(FILES).flatMap((formats) => Object.keys(formats));
+  return manifestAt(end) !== undefined || names.some((name) => name.endsWith(end));
+}
+
+/** The part of a manifest or lock file that names packages, for the audit log. */
+export function manifestLines(text: string, path: string): string | undefined {
+  return manifestAt(path)?.format.kept(text.replace(/^\uFEFF/, ""));
 }

@@ -4,6 +4,7 @@ import { emptiedBy, operandsOf, setsUserId, settingsOf } from "../../actions/com
 import { isPlain, isSystemProgram, startsPlainly } from "../../actions/command/program-name.ts";
 import { implicitValue } from "../../actions/command/stored-settings.ts";
 import { targetsOf } from "../../actions/command/target.ts";
+import { gainedAt } from "../../actions/packages/gained.ts";
 import { isBuilt } from "../../actions/programs/built.ts";
 import { signsOf } from "../../actions/programs/code-signs.ts";
 import { branchesOf, remoteNames } from "../../actions/programs/git/targets.ts";
@@ -129,6 +130,8 @@ const READERS: { readonly [Name in Exclude<FieldName, "input" | "fact">]: ValueR
   built: ({ action, evaluation }) => isBuilt(action, evaluation.folders),
   hosts: ({ action }) =>
     action.provenance?.actions.flatMap((one) => (one.kind === "connect" ? (one.address.host ?? ANY) : [])),
+  gained: ({ action, evaluation: { analysed, folders, budget } }) =>
+    gainedAt(action, analysed.actions, folders, budget),
   backticks: ({ action, evaluation }) => holdsBackticks(action.provenance, evaluation.budget),
   remote: ({ action, evaluation }, { narrow }) => {
     const remotes = remoteNames(action, evaluation.folders).map((spellings) => choice(spellings));

@@ -31,7 +31,9 @@ export function usualLiteral(field: FieldName, literal: string): string {
 
 export function textCheck(op: TextOp, typed: readonly string[], field: FieldName, narrow: boolean): TextCheck {
   if (field === "content" && op === "contains") return addedCheck(typed);
-  return field === "package" ? packageCheck(op, typed, narrow) : plainTextCheck(op, typed, field, narrow);
+  return field === "package" || field === "gained"
+    ? packageCheck(op, typed, narrow)
+    : plainTextCheck(op, typed, field, narrow);
 }
 
 /** No name holds a `*`, so `in ["@acme/*"]` is a glob. An address or a path passes only for a literal that is one. */
@@ -40,7 +42,7 @@ function packageCheck(op: TextOp, typed: readonly string[], narrow: boolean): Te
   const checks = new Map<string, TextCheck>();
   return (text, view) => {
     const registry = view.action.kind === "install" && !isPlace(text) ? view.action.registry : undefined;
-    const key = registry ?? (narrow && !hasHole(text) ? "place" : "any");
+    const key = registry ?? (narrow && !hasHole(text) && isPlace(text) ? "place" : "any");
     let check = checks.get(key);
     if (!check) {
       const literals = registry ? typed.map((one) => usualPackageName(one, registry)) : typed;
