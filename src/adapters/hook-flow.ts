@@ -75,10 +75,10 @@ export async function settleHostCall(
   adapter: Adapter,
   token?: string,
 ): Promise<Settled> {
-  const { session, owner, callId, isRepeat } = call;
+  const { session, owner, callId, isRepeat, fault } = call;
   const identity = { adapter, session, owner, callId, token, mayLoseId: true };
   const steps = stepsOf(gate, call, identity);
-  const outcome = await settle(gate, { identity, steps, isRepeat }, approverOf(gate, call, identity));
+  const outcome = await settle(gate, { identity, steps, isRepeat, fault }, approverOf(gate, call, identity));
 
   const notices = new Set<string>();
   const isFirst = async (name: string): Promise<boolean> =>

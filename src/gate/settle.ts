@@ -15,8 +15,8 @@ import type { Listed, States } from "./approvals/states.ts";
 import { claimHandoff, setHandoff } from "./approvals/tickets.ts";
 import type { AuditEntry } from "./audit/audit-log.ts";
 import { contentAt, type CallIdentity } from "./call-identity.ts";
-import type { HostState } from "./config/gate-config.ts";
-import { refusalFor } from "./gate-error.ts";
+import type { GateConfig, HostState } from "./config/gate-config.ts";
+import { GateError, refusalFor } from "./gate-error.ts";
 import { withoutPaths } from "./hide-paths.ts";
 import { judge, type Judgement } from "./judge.ts";
 import type { GateServices } from "./services.ts";
@@ -45,6 +45,8 @@ export interface CallToSettle {
   readonly isAnonymous?: boolean | undefined;
   /** The caller writes the entries, once it has decided the call for the last time. */
   readonly logsLater?: boolean | undefined;
+  /** Says why the host cannot run the call safely, whatever the rules say of it. */
+  readonly fault?: ((config: GateConfig) => string | undefined) | undefined;
 }
 
 export interface JudgedStep extends Judgement {
@@ -104,6 +106,8 @@ async function approved(gate: GateServices, request: CallToSettle, approver: App
   // No answer could make the backend take the call.
   if (listed?.locked && (decision.verdict === "deny" || request.states?.source.lastingOnly))
     return { ...decision, verdict: "deny", reason: `${decision.reason} ${listed.locked}` };
+  const fault = decision.verdict === "deny" ? undefined : request.fault?.(gate.load().config);
+  if (fault !== undefined) throw new GateError(fault);
   if (!asks(decision.verdict)) return decision;
 
   const parts = judged.map((step) => askedOf(gate, step));

@@ -110,10 +110,11 @@ export function clientHost(name: ClientName, files = {}) {
   const env = { ...box.env, SHELL: "/bin/bash", TMPDIR: box.path("~/tmp") };
 
   /** Returns what the model was told about each step. */
-  async function launch(steps: Step[], more: { env?: object; etc?: string; cwd?: string } = {}) {
+  async function launch(steps: Step[], more: { env?: object; etc?: string; cwd?: string; sandboxed?: true } = {}) {
     const model = await client.model(steps);
     const start = client.start(model.url, box.home);
-    const command = [binary(name), ...start.args];
+    const own = more.sandboxed ? start.args.filter((arg) => !["-s", "danger-full-access"].includes(arg)) : start.args;
+    const command = [binary(name), ...own];
     const [program = "", ...args] = more.etc ? withEtc(more.etc, command) : command;
     const running = promisify(execFile)(program, args, {
       cwd: more.cwd ?? box.project,

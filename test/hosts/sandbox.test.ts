@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { PERM } from "../support/sandbox.ts";
 import { BYPASS, claudeHost, shell } from "./claude.ts";
-import { binary, withEtc } from "./clients.ts";
+import { binary, clientHost, withEtc } from "./clients.ts";
+import { trustCodexHooks } from "./codex-trust.ts";
 
 const POLICY = `use "perm:recommended"
 use "perm:develop"
@@ -150,6 +151,21 @@ describe("a project's tests under the policy's sandbox", () => {
     expect(await host.start("sh", ["-c", script, binary("codex")])).toContain("ran");
     const isListed = stdout.includes("Codex opens the folder that it starts in");
     expect([host.made("locked/new").length > 0, isListed]).toEqual([opens, opens]);
+  });
+
+  it("do not run where Codex's start would open a closed folder", async () => {
+    const host = clientHost("codex", {
+      "~/.config/perm/a.perm": 'deny write where path within "db/locked"\ndeny read where path within "~/keys"',
+      // Codex now and then fails to start where it has to make a closed path's folder.
+      ...Object.fromEntries([".", "src", "db", "db/locked", "~/keys/old"].map((one) => [`${one}/db/locked/a`, "x"])),
+    });
+    host.run("git", ["init", "-q"]);
+    expect(host.perm(["install", "--host", "codex", "--sandbox"]).status).toBe(0);
+    await trustCodexHooks(host);
+    const told = async (folder: string) =>
+      (await host.launch([host.shell("echo ran$((1+1))")], { cwd: host.path(folder), sandboxed: true }))[0];
+    for (const folder of [".", "src"]) expect(await told(folder)).toContain("ran2");
+    for (const folder of ["db", "db/locked", "~/keys/old"]) expect(await told(folder)).toContain("no command may run");
   });
 
   it.each(["project", "user"])("are held by Claude Code, installed for the %s", async (scope) => {

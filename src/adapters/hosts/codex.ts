@@ -3,6 +3,7 @@ import type { Call } from "../../program/call.ts";
 import { hookOutput } from "../claude/hook-output.ts";
 import { requestOf } from "../claude/payload.ts";
 import { replyWith } from "../reply.ts";
+import { startFault } from "./codex-start.ts";
 import { fieldsOf, optionalText, renamed, requireEvent, text, texts, without, type Fields } from "./fields.ts";
 import type { Host, HostCall, Step } from "./host.ts";
 import { mcpWords, spellingsOf } from "./mcp-names.ts";
@@ -34,6 +35,7 @@ export const codex: Host = {
       asks: false,
       isRepeat: parent !== undefined,
       relay: { from: parent, as: callId },
+      fault: call.tool === "Bash" ? startFault : undefined,
     };
   },
 

@@ -1,6 +1,7 @@
 import type { Relay } from "../../gate/approvals/retry.ts";
 import type { HostState } from "../../gate/config/gate-config.ts";
 import type { Environment } from "../../gate/config/state-folders.ts";
+import type { CallToSettle } from "../../gate/settle.ts";
 import type { Call } from "../../program/call.ts";
 import type { Decision } from "../../program/decision.ts";
 import type { Program } from "../../program/program.ts";
@@ -30,6 +31,7 @@ export interface HostCall {
   readonly isRepeat?: boolean | undefined;
   /** For a host that asks by retry, and runs two hooks for one call. */
   readonly relay?: Relay | undefined;
+  readonly fault?: CallToSettle["fault"];
 }
 
 /** The translation to and from one host's hook. */

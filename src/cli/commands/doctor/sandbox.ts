@@ -1,3 +1,4 @@
+import { startFault } from "../../../adapters/hosts/codex-start.ts";
 import { profileOverrides } from "../../../adapters/setup/codex-sandbox.ts";
 import { installCommand, type HostSetup } from "../../../adapters/setup/host-setup.ts";
 import { leavesOf } from "../../../adapters/setup/merged-settings.ts";
@@ -27,6 +28,8 @@ export function checkSandbox(
     if (off.length > 0) return off.map((message) => problem("sandbox", message));
     if (target.differsFrom(settings))
       return [problem("sandbox", `The sandbox in ${file} no longer matches the policy. ${again}.`)];
+    const fault = host.name === "codex" ? startFault(config) : undefined;
+    if (fault !== undefined) return [problem("sandbox", fault)];
     return [fine("sandbox", `The sandbox in ${file} matches the policy.`), ...documents.flatMap(exclusions)];
   } catch (error) {
     if (error instanceof GateError) return [problem("sandbox", `The sandbox cannot be checked. ${error.message}`)];

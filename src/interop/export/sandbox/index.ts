@@ -172,7 +172,7 @@ function forClaude(limits: Limits, options: SandboxOptions, note: Note): Record<
 
 const CROWDED = open("Codex closes several paths in one of the project's folders in full only with `--scope project`");
 
-const STARTS_INSIDE = open("Codex opens the folder that it starts in, even in a closed one, but for `--scope project`");
+const STARTS_INSIDE = open("Codex opens the folder that it starts in, so in a closed one it may run no command");
 
 /** A permission profile. Of its entries the nearest wins, and only `deny` takes a glob. */
 function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<string, unknown> {
@@ -196,7 +196,7 @@ function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<s
     if (limits.allowRead.some((one) => isInside(one, path)))
       note(from.rule, closed("Codex reopens nothing in a closed folder"));
   }
-  // The workspace's entry is then the nearest. Of two for one path, `write` wins over `read`.
+  // The workspace's entry is the nearest even in a closed folder, so there the hook lets no command run.
   if (everywhere) {
     for (const { from } of [...limits.denyWrite, ...limits.denyRead]) note(from.rule, STARTS_INSIDE);
     note({ name: "self-protection" }, STARTS_INSIDE);
