@@ -55,9 +55,8 @@ describe("an alias", () => {
     write("../other.inc", "[alias]\nx = log");
     const conditions =
       `onbranch:main onbranch:fix/a/b onbranch:fix/ onbranch:fix/* onbranch:fix/** onbranch:**/b onbranch:b
-      onbranch:fix/a/b/ onbranch:FIX/ onbranch:* onbranch:f?x/[a-c]/b gitdir:project/ gitdir:other/ gitdir/i:PROJECT/`.split(
-        /\s+/,
-      );
+      onbranch:fix/a/b/ onbranch:FIX/ onbranch:* onbranch:f?x/[a-c]/b gitdir:project/ gitdir:other/ gitdir/i:PROJECT/
+      gitdir:/ gitdir:~/ gitdir:./`.split(/\s+/);
     for (const url of [
       "https://a.test/**",
       "https://a.test/*",

@@ -153,6 +153,8 @@ describe("reads and writes that no operand names", () => {
     ["git show HEAD:src/a.ts", "allow"],
     ["git grep a HEAD", "deny"],
     ["git grep a v1 -- src", "pass"],
+    ["git grep a HEAD -- src", "pass"],
+    ["git grep a main src", "pass"],
     ["git grep a -- ':!db'", "allow"],
     ["git grep a -- ':!d'", "deny"],
   ])("%s gives %s", (command, verdict) => expect(verdictOf(policy, command, { files: disk })).toBe(verdict));

@@ -3,7 +3,7 @@ import type { Folders } from "../../paths/folders.ts";
 import { Glob } from "../../paths/glob.ts";
 import { commonFolderOf, gitFolderOf, repositoryOf } from "../../paths/repository.ts";
 import { realPath } from "../../paths/real-path.ts";
-import { expandHome, isInside, parentOf, resolvePath } from "../../paths/resolve.ts";
+import { childOf, expandHome, isInside, parentOf, resolvePath } from "../../paths/resolve.ts";
 import { parseSettings, type Setting } from "./config-syntax.ts";
 
 /** Values by key, such as `remote.origin.url`, in the order that git reads them. */
@@ -106,7 +106,7 @@ function readFiles(cwd: string, folders: Folders, { outer, branch, urls }: Confi
     }
     const fold = (one: string): string => (kind === "gitdir" ? one : one.toLowerCase());
     const start = /^(?:[~.]?|\w:)\//.test(typed) ? placed(typed, from) : `**/${typed.replace(/\/$/, "")}`;
-    return fitsAny(fold(start + below), [git, realPath(git, folders, true)].map(fold));
+    return fitsAny(fold(below ? childOf(start, "**") : start), [git, realPath(git, folders, true)].map(fold));
   };
   const settingsOf = (path: string): Setting[] => {
     const text = paths.push(path) > MAX_FILES || hasHole(path) ? undefined : files?.read(path);

@@ -113,11 +113,9 @@ function usesOfRevisions(effects: Effects): Use[] {
   if (action.line.operands[0]?.value.text !== "grep" || !recorder.folders.files?.tracked) return [];
   const operands = uses.filter(({ roles }) => roles.includes("pathspec"));
   const revisions = operands.filter((use) => use.value.text !== "." && !isPathspec(effects, use));
-  // Without `--`, a plain word may as well be a folder that is missing.
-  const isSure = (text: string): boolean => action.line.has("--") || /[~^@\d]|^(?:origin|refs)\//.test(text);
-  const old = revisions.find(({ value }) => value.text !== "HEAD" && isSure(value.text));
-  if (old) recorder.withholdAllow(old.value.text, "the files of this revision are not known");
   const [first] = revisions;
+  // Even `HEAD` may have a file that the index has lost, as after `git rm --cached`.
+  if (first) recorder.withholdAllow(first.value.text, "the files of this revision are not known");
   return first && revisions.length === operands.length ? [{ ...first, value: { text: "." } }] : [];
 }
 
