@@ -189,6 +189,8 @@ export interface ConnectAction extends OwnedAction {
   readonly method: string | undefined;
   /** It is only the user's own way to another server, so a rule must name it to see it. */
   isProxy?: true;
+  /** It stands for what a file or variable that was not seen may name, so a rule on it only withholds the `allow`. */
+  isFaint?: true;
   /** Where the data that it sends came from. */
   data: Provenance | undefined;
 }

@@ -69,6 +69,7 @@ export class ActionRecorder {
   recordsPrints = false;
   /** Some rule is on `install`. */
   recordsAdditions = false;
+  recordsFetches = false;
   pastLimit = false;
   /** Absent until the call runs a script. */
   trail: ScriptTrail | undefined = undefined;

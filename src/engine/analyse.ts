@@ -55,6 +55,8 @@ export interface ToolProfile {
   readonly recordsPrints: boolean;
   /** Some rule is on `install`, so the packages that a manifest has gained are among them too. */
   readonly recordsAdditions: boolean;
+  /** Some rule is on where a connection goes, so the places that a project's packages come from are looked up. */
+  readonly recordsFetches: boolean;
 }
 
 const NONE: readonly never[] = [];
@@ -65,6 +67,7 @@ export function profileOf(
   all: readonly Description[],
   recordsPrints = false,
   recordsAdditions = false,
+  recordsFetches = false,
 ): ToolProfile {
   const alias = TOOLS.has(tool)
     ? undefined
@@ -86,6 +89,7 @@ export function profileOf(
     mayUseFiles: guessedUse(tool) !== undefined,
     recordsPrints,
     recordsAdditions,
+    recordsFetches,
   };
 }
 
@@ -95,6 +99,7 @@ export function analyse(call: Call, folders: Folders, tool: ToolProfile): Analys
   const recorder = new ActionRecorder(folders, tool.wrappers);
   recorder.recordsPrints = tool.recordsPrints;
   recorder.recordsAdditions = tool.recordsAdditions;
+  recorder.recordsFetches = tool.recordsFetches;
   recorder.tables = tool.tables;
   const builtIn =
     tool.alias &&
@@ -159,6 +164,7 @@ export function underProfile(analysed: AnalysedCall, tool: ToolProfile): Analyse
 function holdsUnder({ tool: own, actions }: AnalysedCall, other: ToolProfile): boolean {
   if (own === other) return true;
   if ((other.recordsPrints && !own.recordsPrints) || (other.recordsAdditions && !own.recordsAdditions)) return false;
+  if (other.recordsFetches && !own.recordsFetches) return false;
   const isRun = (program = ""): boolean =>
     actions.some((action) => action.kind === "run" && action.program === program.toLowerCase());
   const relevant = ({ descriptions, alias, wrappers, tables }: ToolProfile): string =>

@@ -80,7 +80,8 @@ export class CompiledRule implements RuleOutlook {
     if (action.kind === "connect" && action.isProxy && !this.traits.namesHost) return FALSE;
     const inShell = evaluation.analysed.commands.length > 0;
     const most = action.kind === "call" && !inShell ? this.onCall : ceiling(this, formOf(action), action.kind, inShell);
-    return most === FALSE ? FALSE : and(most, this.test(view));
+    if (most === FALSE) return FALSE;
+    return and(action.kind === "connect" && action.isFaint ? FAINT : most, this.test(view));
   }
 
   /** On the text of a shell call as a whole. */

@@ -91,6 +91,11 @@ export class LayerRules implements LayerNames {
     return onKind !== undefined || this.marks?.selects(kind) === true;
   }
 
+  seesFetches(): boolean {
+    const { rules, notices, marks } = this;
+    return rules.index.seesFetches || notices?.index.seesFetches === true || marks?.selects("connect") === true;
+  }
+
   /** The paths that one of its tables and its marks name. */
   pathsFor(table: RuleTable | undefined): NamedPaths[] {
     return [table?.index.paths ?? [], this.marks?.paths ?? []].flat();

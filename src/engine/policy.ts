@@ -215,6 +215,7 @@ function planOf(name: string, layers: readonly LayerRules[]): Plan {
   const ofServer = serverDescriptions(name);
   const recordsPrints = layers.some((layer) => layer.watches("print"));
   const recordsAdditions = layers.some((layer) => layer.watches("install"));
+  const recordsFetches = layers.some((layer) => layer.seesFetches());
   const profile = (counted: readonly LayerRules[], known: typeof ofServer = []): ToolProfile =>
     profileOf(
       name,
@@ -228,6 +229,7 @@ function planOf(name: string, layers: readonly LayerRules[]): Plan {
       ],
       recordsPrints,
       recordsAdditions,
+      recordsFetches,
     );
   const panel = (
     judging: readonly LayerRules[],

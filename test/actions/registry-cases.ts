@@ -13,8 +13,27 @@ const PIP = `[global]\nindex-url = ${URL}`;
 const UV = `index-url = "${URL}"`;
 const BERRY = `unsafeHttpWhitelist: ["*"]\n`;
 const REPOSITORY = `"config": {"secure-http": false}, "repositories": [{"type": "composer", "url": "${URL}"}]`;
+export const depending = (range: string): string => JSON.stringify({ dependencies: { a: range } });
+export const locked = (url: string): Row[1] => ({
+  "package.json": depending("1"),
+  "package-lock.json": `{"lockfileVersion": 3, "packages": {"": ${depending("1")},
+    "node_modules/a": {"version": "1.0.0", "resolved": "${url}", "funding": {"url": "${URL}"}}}}`,
+});
+const GO = {
+  "go.mod": "module p\ngo 1.20\nrequire example.com/a v1.0.0\n",
+  "p.go": 'package p\nimport _ "example.com/a"\n',
+};
 
 export const CONTACTING: readonly Row[] = [
+  ["npm ci", locked(`${URL}/a.tgz`)],
+  ["npm ci", locked("http:\\/\\/\\u0072elay.example/a.tgz")],
+  ["npm install", { "package.json": depending(`${URL}/a.tgz`) }],
+  ["npm install", { "package.json": depending(`git+${URL}/a.git`) }],
+  ["npm install", { "package.json": '{"workspaces": ["w"]}', "w/package.json": depending(`${URL}/a.tgz`) }],
+  ["cargo build", cargo({ "Cargo.toml": `${CRATE}a = { git = "${URL}/a" }` })],
+  ["cargo build", cargo({ "~/.cargo/config.toml": MIRROR })],
+  ["go build -mod=mod", { ...GO, "~/.config/go/env": `GOPROXY=${URL}` }],
+  [`GOPROXY=${URL} go build -mod=mod`, GO],
   ["npm view a", { ".npmrc": `a=1\rregistry=${URL}\r` }],
   ["npm view a", { ".npmrc": `"\\u0072egistry"=${URL}` }],
   ["npm view a", { ".npmrc": `registry;x=${URL}` }],
@@ -89,6 +108,10 @@ export const CONTACTING: readonly Row[] = [
 ];
 
 export const NOT_CONTACTING: readonly Row[] = [
+  ["npm ci", locked("https://registry.npmjs.org/a/-/a-1.0.0.tgz")],
+  ["npm view a", locked(`${URL}/a.tgz`)],
+  ["npm install -g a", locked(`${URL}/a.tgz`)],
+  ["cargo build --offline", cargo({ "Cargo.toml": `${CRATE}a = { git = "${URL}/a" }` })],
   ["npm view a", { ".npmrc": `REGISTRY=${URL}` }],
   ["npm view a", { ".yarnrc": `registry "${URL}"`, "bunfig.toml": `[install]\nregistry = "${URL}"` }],
   ["yarn add a", { ".yarnrc": `# registry "${URL}"` }],

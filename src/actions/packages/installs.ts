@@ -26,7 +26,8 @@ import {
   withMembers,
   type Manifest,
 } from "./manifests.ts";
-import { recordRegistries } from "./registries.ts";
+import { namesPlaces, placesIn } from "./places.ts";
+import { recordFetch, recordRegistries, recordUnseenFetch } from "./registries.ts";
 import { isArchive, parseSpec, type PackageSpec } from "./specs.ts";
 
 export function recordInstalls(action: RunAction, recorder: ActionRecorder): void {
@@ -37,9 +38,9 @@ export function recordInstalls(action: RunAction, recorder: ActionRecorder): voi
   installer?.record();
   const contacts = !action.line.has("--help") && findPhrase(action.line, installs.contacts) !== undefined;
   if (contacts || recorder.actions.length > start) recordRegistries(installs, action, recorder);
-  // A build fetches only now and then, so it is spared the look outside the project. Go has no settings inside.
-  else if (installer && installs.registry !== "go" && findPhrase(action.line, installs.syncs))
+  else if (installer && recorder.recordsFetches && findPhrase(action.line, installs.syncs))
     recordRegistries(installs, action, recorder, true);
+  if (recorder.recordsFetches) installer?.recordPlaces();
   if (recorder.recordsAdditions) installer?.recordAdditions();
 }
 
@@ -121,25 +122,51 @@ class Installer {
     } else if (adds ?? runs) this.add({ name: ANY }, () => undefined);
   }
 
-  /** One install for each package that the command fetches because a manifest has gained it. */
-  recordAdditions(): void {
+  /** One connection for each host that the project's manifests and lock files take a package from. */
+  recordPlaces(): void {
+    const { action, recorder, table } = this;
+    if (action.line.hasAny("--offline", "--no-sync")) return;
+    const start = this.fetchedManifests();
+    const all = new Map([...start, ...withMembers(start, table.registry, recorder.folders)]);
+    const used = [...all].filter(([path]) => namesPlaces(path, table.manager));
+    const { addresses, isComplete } = placesIn(used, table.registry, recorder.folders);
+    recorder.budget.spend(addresses.length * 3000);
+    for (const address of addresses) recordFetch(address, action, recorder);
+    if (!isComplete || this.mayBeChanged(used)) recordUnseenFetch(action, recorder);
+  }
+
+  /** Those that say what the command fetches, with their lock files. */
+  private fetchedManifests(): Manifest[] {
     const { registry, syncs } = this.table;
     const { line, cwd } = this.action;
-    const { folders, budget } = this.recorder;
-    if (!folders.files || cwd.startsWith(ELSEWHERE)) return;
+    const { folders } = this.recorder;
+    if (!folders.files || cwd.startsWith(ELSEWHERE)) return [];
     const start = this.manifests.flatMap((find) => find());
     if (findPhrase(line, syncs) && !line.hasAny("--global", "--help", "--offline"))
       start.push(...manifestsFor(registry, cwd, folders));
     const other = this.valuesOf(["--manifest-path", "--gemfile"]).map((file) => parentOf(this.pathOf(file)));
     for (const folder of start.length > 0 ? [...other, ...this.valuesOf(["--project"])] : [])
       start.push(...manifestsFor(registry, this.pathOf(folder), folders));
-    const manifests = withMembers(start, registry, folders);
+    return start;
+  }
+
+  private mayBeChanged(manifests: readonly Manifest[]): boolean {
     // A formatter or a checkout also writes below a folder, but adds nothing of the agent's.
     const earlier = this.earlier().filter(
       (one) => one.kind === "write" && !one.recursive && !one.owner?.line.table.formats,
     );
-    budget.spend(manifests.length * (2000 + earlier.length * 60));
-    if (manifests.some(([path]) => mayHaveChanged(path, earlier))) return this.add({ name: ANY }, () => undefined);
+    this.recorder.budget.spend(manifests.length * (2000 + earlier.length * 60));
+    return manifests.some(([path]) => mayHaveChanged(path, earlier));
+  }
+
+  /** One install for each package that the command fetches because a manifest has gained it. */
+  recordAdditions(): void {
+    const { registry } = this.table;
+    const { cwd } = this.action;
+    const { folders } = this.recorder;
+    const manifests = withMembers(this.fetchedManifests(), registry, folders);
+    if (manifests.length === 0) return;
+    if (this.mayBeChanged(manifests)) return this.add({ name: ANY }, () => undefined);
     const { names, isSure } = addedPackages(manifests, registry, cwd, folders);
     for (const name of names) {
       const isCommitted = isSure && name !== ANY ? false : undefined;

@@ -14,6 +14,8 @@ export interface Format {
   readonly entries: (text: string) => string[];
   /** A text with the same entries and nothing else, for the audit log. */
   readonly kept: (text: string) => string;
+  /** For a lock file, the origins of its packages' URLs. */
+  readonly places?: (text: string) => string[];
 }
 
 export const isMember = (entry: string): boolean => entry.startsWith("./");
@@ -38,6 +40,21 @@ function matches(pattern: RegExp, text: string): string[] {
 /** The pattern also matches what it has matched. */
 function lines(pattern: RegExp): Format {
   return { entries: (text) => matches(pattern, text), kept: (text) => text.match(pattern)?.join("\n") ?? "" };
+}
+
+const ORIGIN = String.raw`["']?(?:@?[\w./-]{1,214}@)?([a-z][\w+]{1,20}://)(?:[^\s"'/]{0,500}@)?([^\s"'/?#,}]+)`;
+const ESCAPE = /\\(?:u00([\da-f]{2})|\/)/gi;
+
+/** `before` is what stands before a package's URL, and before no other. */
+function lockFile(names: RegExp, before: RegExp): Format {
+  const { entries, kept } = lines(names);
+  const pattern = new RegExp(String.raw`(?:\bresolved"?\s{0,80}:?|${before.source})\s{0,80}${ORIGIN}`, "gi");
+  const places = (text: string): string[] => {
+    const plain = text.replace(ESCAPE, (_, code?: string) => String.fromCharCode(parseInt(code ?? "2f", 16)));
+    return [...new Set(matches(pattern, plain))];
+  };
+  const keptPlaces = (text: string): string[] => places(text).map((place) => `\nresolved "${place}"`);
+  return { entries, places, kept: (text) => kept(text) + keptPlaces(text).join("") };
 }
 
 function eachLine(entries: Format["entries"], line: (entry: string) => string): Format {
@@ -172,9 +189,13 @@ const GO_MOD = eachLine(
   (entry) => `require ${entry} v1`,
 );
 
-const TOML_LOCK = lines(/^name = "([^"]+)"/gm);
-const NPM_LOCK = lines(/node_modules\/((?:@[^/"]+\/)?[^/"]+)":/g);
-const YAML_LOCK = lines(/^ {0,2}["']?\/?((?:@[\w.-]+\/)?[\w.-]+)@/gm);
+const TOML_LOCK = lockFile(
+  /^name = "([^"]+)"/gm,
+  // That is how a lock file spells crates.io.
+  /\b(?:source|registry|git|url) *=(?! *"registry\+https:\/\/github\.com\/rust-lang\/crates\.io-index")/,
+);
+const NPM_LOCK = lockFile(/node_modules\/((?:@[^/"]+\/)?[^/"]+)":/g, /"version"\s*:/);
+const YAML_LOCK = lockFile(/^ {0,2}["']?\/?((?:@[\w.-]+\/)?[\w.-]+)@/gm, /\b(?:resolution|tarball|repo):/);
 const DENO = lines(/"(?:npm:)?((?<=npm:)(?:@[\w.-]+\/)?[\w.-]+|jsr:@[\w.-]+\/[\w.-]+)/g);
 const DOTNET = lines(/<Package(?:Reference|Version)\s+Include="([^"]+)"/g);
 const CONDA = lines(/^ *- *(?:[\w-]+::)?(\w[\w.-]*)(?=[\s<>=!~]|$)/gm);
@@ -190,7 +211,7 @@ export const FILES: Readonly<Partial<Record<Registry, Readonly<Record<string, Fo
     "npm-shrinkwrap.json": NPM_LOCK,
     "pnpm-lock.yaml": YAML_LOCK,
     "yarn.lock": YAML_LOCK,
-    "bun.lock": lines(/: \["((?:@[\w.-]+\/)?[\w.-]+)@/g),
+    "bun.lock": lockFile(/: \["((?:@[\w.-]+\/)?[\w.-]+)@/g, /: \[|",/),
   },
   pypi: {
     "pyproject.toml": TOML,
@@ -209,7 +230,7 @@ export const FILES: Readonly<Partial<Record<Registry, Readonly<Record<string, Fo
   gems: { Gemfile: GEMFILE, "Gemfile.lock": lines(/^ {4}([\w.-]+) \(/gm) },
   packagist: {
     "composer.json": COMPOSER_JSON,
-    "composer.lock": lines(/"name": "([\w.-]+\/[\w.-]+)"/g),
+    "composer.lock": lockFile(/"name": "([\w.-]+\/[\w.-]+)"/g, /"(?:source|dist)":\s*\{[^{}]{0,400}?"url":/),
   },
   nuget: { "*.csproj": DOTNET, "*.fsproj": DOTNET, "Directory.Packages.props": DOTNET },
   brew: { Brewfile: lines(/^(?:brew|cask) +["']([^"']+)/gm) },

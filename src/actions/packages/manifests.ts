@@ -158,7 +158,7 @@ export function addedPackages(
 }
 
 /** A file that cannot be read may name anything. */
-function entriesOnDisk([path, format]: Manifest, registry: Registry, { files }: Folders): ReadonlySet<string> {
+export function entriesOnDisk([path, format]: Manifest, registry: Registry, { files }: Folders): ReadonlySet<string> {
   if (!files) return new Set();
   const text = hasHole(path) ? undefined : files.read(path);
   if (text === undefined) return new Set(hasHole(path) || files.kind(path) !== undefined ? [ANY] : []);

@@ -13,7 +13,7 @@ import { recordProxy } from "../command/connections.ts";
 import { givenValue } from "../command/stored-settings.ts";
 import { homeOf, isRemote, variableOf } from "../command/variables.ts";
 import { textOnDisk } from "../content.ts";
-import { addressOf, hasScheme } from "../network/address.ts";
+import { addressOf, hasScheme, type Address } from "../network/address.ts";
 import { isInside, parentOf } from "../paths/resolve.ts";
 import type { ActionRecorder } from "../recorder.ts";
 import { mayHaveChanged } from "../written-files.ts";
@@ -23,28 +23,37 @@ import { UNKNOWN_URL, type Setting, type SettingsFormat } from "./settings-forma
 
 const MAX_FILES = 200;
 const UNKNOWN: Setting = { role: "extra", key: ANY, value: ANY };
+const UNSEEN: Setting = { ...UNKNOWN };
 const SETTING_COMMAND = /^(?:config|c|set|sources?|env)$/;
 const ABOUT_REGISTRY = /regist|index|links|proxy|repo|mirror|source|pypi|:\/\//i;
 
+/** A build fetches only now and then, so there a variable that is not known only withholds the `allow`. */
 export function recordRegistries(
   installs: Installs,
   action: RunAction,
   recorder: ActionRecorder,
-  onlyProject = false,
+  isBuild = false,
 ): void {
   const { line } = action;
   if (line.hasAny("--offline", "--no-sync")) return;
   const isGiven = line.hasAny("--registry", "--index-url", "--default-index");
-  const settings = isRemote(action) ? [] : new SettingsReader(installs, action, recorder, onlyProject).all();
-  const urls = onlyProject ? [] : urlsInVariables(installs, action, recorder, isGiven);
-  for (const { role, value } of settings) {
+  const settings = isRemote(action) ? [] : new SettingsReader(installs, action, recorder, isBuild).all();
+  const named = urlsInVariables(installs, action, recorder, isGiven);
+  const urls = named.filter((url) => !isBuild || !hasHole(url));
+  if (urls.length < named.length || settings.includes(UNSEEN)) recordUnseenFetch(action, recorder);
+  for (const { role, value } of settings.filter((one) => one !== UNSEEN)) {
     if (role !== "proxy") urls.push(value);
     else recorder.connect(addressOf(value, "http"), undefined, action, true).isProxy = true;
   }
-  for (const url of new Set(urls)) {
-    const address = addressOf(url.replace(/^\w+\+(?=\w+:)/, ""), "https");
-    recordProxy(recorder.connect(address, undefined, action).address, action, recorder);
-  }
+  for (const url of new Set(urls)) recordFetch(addressOf(url.replace(/^\w+\+(?=\w+:)/, ""), "https"), action, recorder);
+}
+
+export function recordFetch(address: Address, action: RunAction, recorder: ActionRecorder): void {
+  recordProxy(recorder.connect(address, undefined, action).address, action, recorder);
+}
+
+export function recordUnseenFetch(action: RunAction, recorder: ActionRecorder): void {
+  recorder.connect(addressOf(ANY, "https"), undefined, action, true).isFaint = true;
 }
 
 function urlsInVariables(
@@ -70,16 +79,16 @@ class SettingsReader {
   private readonly installs: Installs;
   private readonly action: RunAction;
   private readonly recorder: ActionRecorder;
-  private readonly onlyProject: boolean;
+  private readonly isBuild: boolean;
   private readonly earlier: readonly Action[];
   private readonly seen = new Set<string>();
 
-  constructor(installs: Installs, action: RunAction, recorder: ActionRecorder, onlyProject: boolean) {
+  constructor(installs: Installs, action: RunAction, recorder: ActionRecorder, isBuild: boolean) {
     const { actions, budget } = recorder;
     this.installs = installs;
     this.action = action;
     this.recorder = recorder;
-    this.onlyProject = onlyProject;
+    this.isBuild = isBuild;
     budget.spend(actions.length * 60);
     this.earlier = actions.slice(0, actions.lastIndexOf(action)).filter((one) => !keepsSettings(one));
   }
@@ -118,16 +127,14 @@ class SettingsReader {
   private inFiles({ format, places, replacedBy = "" }: SettingsFiles, paths = this.pathsOf(places)): Setting[] {
     const isReplaced = (): boolean =>
       wordsOf(replacedBy).some((source) => givenValue(source, this.action, this.recorder.folders) !== undefined);
-    const looked = this.onlyProject ? paths.filter((path) => isInside(path, this.recorder.folders.project)) : paths;
-    return looked
-      .flatMap((path) => this.inFile(path, format))
-      .filter(({ role }) => role !== "default" || !isReplaced());
+    return paths.flatMap((path) => this.inFile(path, format)).filter(({ role }) => role !== "default" || !isReplaced());
   }
 
   private inFile(path: string, format: SettingsFormat): Setting[] {
     const { action, recorder } = this;
     const { files, project } = recorder.folders;
     if (this.seen.has(path) || path === "/dev/null") return [];
+    if (this.isBuild && hasHole(path)) return [UNSEEN];
     recorder.budget.spend(2000 + this.earlier.length * 60);
     if (this.seen.add(path).size > MAX_FILES || mayHaveChanged(path, this.earlier)) return [UNKNOWN];
     const text = textOnDisk(path, files);
@@ -166,7 +173,6 @@ class SettingsReader {
     if (start === "~") return [homeOf(action, recorder.folders)];
     if (start === "operands")
       return /^(?:sync|compile)$/.test(line.operandTexts()[1] ?? "") ? line.operandTexts(2) : [];
-    if (start.startsWith("$") && this.onlyProject && !action.env.has(start.slice(1))) return [];
     if (start.startsWith("$")) return [givenValue(start, action, recorder.folders) ?? []].flat();
     if (!start.startsWith("--")) return [start];
     // A list that is piped in or fetched may name any registry.

@@ -48,6 +48,8 @@ const BUILD: Table = {
     --network= --no-cache --no-cache-filter= --platform= --progress= --provenance= --pull --push -q|--quiet --rm --sbom=
     --shm-size= --squash --ssh= --target= --ulimit=`,
   operands: "read+tree+remote",
+  // The Dockerfile names the images that it pulls.
+  also: `image:${ANY}`,
   when: { "--push": { recast: "--tag=image+remote" } },
 };
 

@@ -17,6 +17,8 @@ export interface RuleIndex {
   /** A letter a rule: the first of the most that it can ask for when it is unknown, or `-` for an `allow`. */
   readonly floors: string;
   readonly paths: NamedPaths;
+  /** Some rule could be true of a connection that only fetches packages. */
+  readonly seesFetches: boolean;
 }
 
 export interface Section {
@@ -66,7 +68,17 @@ function indexRules(rules: readonly Rule[]): RuleIndex {
     kinds: Object.fromEntries(built(kinds)),
     floors: rules.map(({ verdict, ifUnsure = "ask" }) => (verdict === "allow" ? "-" : ifUnsure.charAt(0))).join(""),
     paths: pathsNamedBy(rules),
+    seesFetches: rules.some(
+      ({ selector, when }) => selector.kinds?.includes("connect") && !(when && needsRequest(when)),
+    ),
   };
+}
+
+/** Whether it is false of a connection that has neither data nor a method. */
+function needsRequest(condition: Condition): boolean {
+  if (condition.op === "and") return condition.of.some(needsRequest);
+  if (condition.op === "or") return condition.of.every(needsRequest);
+  return condition.op === "exists" ? condition.field[0] === "method" : condition.op === "data from";
 }
 
 /** So few rules are quicker to try than to look up. */

@@ -39,7 +39,10 @@ describe("container tools", () => {
     ["docker run --mount type=bind,src=/etc,dst=/e,ro=false alpine", ["read -r /etc", "write -r /etc", PULL]],
     ["docker run -v cache:/cache -v /app/node_modules --mount type=volume,src=db,dst=/db alpine", [PULL]],
     ["docker run --env-file .env alpine", [PULL]],
-    ["docker build --secret id=npm,src=$HOME/.npmrc -o out app", ["read ~/.npmrc", "write -r out", "read -r app"]],
+    [
+      "docker build --secret id=npm,src=$HOME/.npmrc -o out app",
+      ["read ~/.npmrc", "write -r out", "read -r app", "connect …"],
+    ],
     ["docker save -o web.tar web", ["write web.tar"]],
     ["docker cp ~/.aws web:/root", ["read -r ~/.aws", "connect ssh://web/root"]],
     ["docker compose config", ["read .env"]],
