@@ -409,6 +409,8 @@ export const PRINTED = [
   "entries",
   /** Letters and digits that nobody chose, provided that it is given no file. */
   "number",
+  /** A number, provided that it is given one file at most. */
+  "count",
   "cwd",
   "branch",
   "repository",

@@ -1,5 +1,5 @@
 import type { Printed } from "../../catalog/table.ts";
-import { FOLDERS, hasHole, hasOpenHole, NAME, RANDOM, STAR, WORDS } from "../../text/holes.ts";
+import { FOLDERS, hasHole, hasOpenHole, NAME, PLURAL_HOLES, RANDOM, STAR, WORDS } from "../../text/holes.ts";
 import { unescape } from "../../text/quoting.ts";
 import type { TracedText } from "../invocation.ts";
 import { baseName } from "../paths/resolve.ts";
@@ -8,6 +8,7 @@ import type { Effects } from "./effects.ts";
 /** The others end their last line. */
 const AS_IT_IS = new Set<Printed>(["arguments", "format", "input", "lines"]);
 const MAX_PRINTED = 1 << 20;
+const PLURAL = new RegExp(`[${PLURAL_HOLES}]`);
 const DATE_FIELDS = /(?:%[-_:\d]*[A-Za-z])+/g;
 
 /** What is known of a command's output, so that `$(…)` and pipes need not be wholly unknown. */
@@ -72,6 +73,11 @@ function print(
           ?.slice(1)
           .replace(DATE_FIELDS, RANDOM) ?? RANDOM
       );
+    case "count": {
+      // With several files, their names are printed too. A word that splits may bring more of them.
+      const isOne = effects.withRole("read").length <= 1 && !action.words.some((word) => PLURAL.test(word));
+      return isOne && !action.line.open ? RANDOM : undefined;
+    }
     case "cwd":
       return action.cwd;
     case "branch":

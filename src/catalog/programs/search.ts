@@ -22,6 +22,7 @@ const grep: Table = {
   when: {
     "-R -S": { follows: true },
     "-q -c -l -L": { conceals: true },
+    "-c": { prints: `count ${GREP_CHOICE} -c` },
     "-r -d": { recursive: true, otherwise: "." },
     "-l -L": { prints: `names ${GREP_CHOICE} -l -L -n -H -r -R -Z --include --exclude --exclude-dir` },
   },

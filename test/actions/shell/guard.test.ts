@@ -92,6 +92,7 @@ describe("a hidden command is found or reported", () => {
 describe("the guard is quiet on ordinary commands", () => {
   it.each([
     "i=0; while q; do i=$((i+1)); ((i++)); let i+=1; done",
+    "n=$(grep -ci a f); q $((n + 1))",
     "n=$(q | wc -l); [[ $n -gt 3 ]] && q $((n * 2))",
     "q; n=$?; [[ $n -ne 0 ]]",
     "[[ $n -gt 3 && ${m:-0} -lt 2 ]]; q $((n + $m + 16#ff))",
