@@ -1,5 +1,6 @@
 // Git itself says which settings count.
 import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parseSettings, settingsText } from "../../../src/actions/programs/git/config-syntax.ts";
 import { diskView } from "../../../src/gate/disk/disk-view.ts";
@@ -73,6 +74,58 @@ describe("an alias", () => {
       expect.soft(verdict("git x"), condition).toBe(byGit());
     }
     expect(seen.size).toBe(2);
+  });
+
+  test("is found through links, as git follows them", () => {
+    const { root, write, verdict, byGit } = made();
+    write("../dotfiles/forced", FORCED);
+    write("../dotfiles/git/config", "[include]\npath = ../forced");
+    mkdirSync(`${root}/.config`);
+    symlinkSync("../dotfiles/git", `${root}/.config/git`);
+    expect([verdict("git x"), byGit()]).toEqual(["deny", "deny"]);
+    write("../real", '[includeIf "gitdir:./project/"]\npath = ~/dotfiles/forced');
+    symlinkSync("../real", `${root}/dotfiles/link`);
+    const env = { GIT_CONFIG_GLOBAL: `${root}/dotfiles/link` };
+    expect([verdict("git x", env), byGit(env)]).toEqual(["deny", "deny"]);
+  });
+
+  test.each([
+    ["deny", '[alias "x"]\ncommand = push --force'],
+    ["deny", '[alias ""]\nx = push --force'],
+    ["pass", "[include]\npath = ~other/a"],
+    ["pass", "[include]\npath = %(prefix)/a"],
+    ["pass", '[includeIf "gitdir:~other/"]\npath = .gitconfig\n[alias]\nx = log'],
+  ])("gets %s from %j", (wanted, text) => {
+    const { write, verdict } = made();
+    write("../.gitconfig", text);
+    expect(verdict("git x")).toBe(wanted);
+  });
+
+  test("is not allowed from a bare repository, or from one that a variable names", () => {
+    const { root, git, write, verdict } = made();
+    git("init", "--bare", "../b.git");
+    write("../b.git/config", FORCED);
+    expect(verdict("git -C ../b.git x")).not.toBe("allow");
+    expect(verdict("git x", { GIT_COMMON_DIR: `${root}/b.git` })).toBe("pass");
+  });
+
+  test("follows `-C` once", () => {
+    const { top, git } = repository();
+    git("config", "alias.x", "rm");
+    const context = { project: top, cwd: top, files: diskView() };
+    expect(verdictDenying('delete where path == "./src/a"', "git -C src x a", context)).toBe("deny");
+  });
+
+  test("for the shell starts at the top of the work tree", () => {
+    const { top, git, write } = repository();
+    write("sub/a", "");
+    git("config", "alias.x", "!echo > b");
+    git("-C", "sub", "x");
+    const context = { project: top, cwd: `${top}/sub`, files: diskView() };
+    expect([existsSync(`${top}/b`), verdictDenying('write where path == "./b"', "git x", context)]).toEqual([
+      true,
+      "deny",
+    ]);
   });
 
   test("is not allowed where the condition cannot be told", () => {

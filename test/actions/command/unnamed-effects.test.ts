@@ -155,6 +155,7 @@ describe("reads and writes that no operand names", () => {
     ["git grep a v1 -- src", "pass"],
     ["git grep a HEAD -- src", "pass"],
     ["git grep a main src", "pass"],
+    ["git archive old src", "pass"],
     ["git grep a -- ':!db'", "allow"],
     ["git grep a -- ':!d'", "deny"],
   ])("%s gives %s", (command, verdict) => expect(verdictOf(policy, command, { files: disk })).toBe(verdict));

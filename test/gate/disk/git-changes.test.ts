@@ -102,7 +102,7 @@ test("no rule allows a change of files that cannot be listed, and none asks abou
       while true; do git merge origin/main; git fetch; done|git branch a edits && git merge a|git merge $(git rev-parse old)
       git switch --orphan a|git submodule update|git subtree pull -P a origin main|git svn rebase|gh pr checkout 7`,
     allow: `git fetch|git merge origin/main|git fetch && git log origin/main|git fetch && git checkout -b a
-      git switch fix/a && git fetch|git reset && git stash|git clone https://example.com/a.git|git pull --help`,
+      git switch fix/a && git fetch|git reset && git stash|git reset HEAD a && git stash|git clone https://example.com/a.git|git pull --help`,
   };
   for (const [wanted, commands] of Object.entries(expected))
     for (const command of commands.split(/\||\n\s*/))

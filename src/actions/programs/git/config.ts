@@ -3,7 +3,7 @@ import type { Folders } from "../../paths/folders.ts";
 import { Glob } from "../../paths/glob.ts";
 import { commonFolderOf, gitFolderOf, repositoryOf } from "../../paths/repository.ts";
 import { realPath } from "../../paths/real-path.ts";
-import { childOf, expandHome, isInside, parentOf, resolvePath } from "../../paths/resolve.ts";
+import { absolutePath, childOf, expandHome, isInside, parentOf, resolvePath } from "../../paths/resolve.ts";
 import { parseSettings, type Setting } from "./config-syntax.ts";
 
 /** Values by key, such as `remote.origin.url`, in the order that git reads them. */
@@ -30,6 +30,8 @@ export interface ConfigChoice {
 /** The sections that say what a command runs, and where to. */
 export const DECISIVE_KEY = /^(?:alias|remote|branch|push|url|include(?:if)?)\./i;
 export const REMOTE_URL = /^remote\..*\.url$/is;
+/** Another account's home, or the place where git is installed. */
+const UNKNOWN_START = /^(?:~[^/]|%\(prefix\))/;
 /** Past so many files, as in a loop of includes, the settings count as unread. */
 const MAX_FILES = 36;
 
@@ -38,13 +40,15 @@ const parsed = new Map<string, readonly Setting[]>();
 /** Each call has folders of its own, and its commands mostly share their settings. */
 const readInCall = new WeakMap<Folders, Map<string, StoredConfig>>();
 
-/** The folder that holds a work tree's `HEAD`. */
+/** The folder that holds the `HEAD` of a work tree, or of a bare repository. */
 function gitFolder(cwd: string, folders: Folders): string | undefined {
   const { files, windows, project } = folders;
   // Git looks upwards from where a link leads, which may be inside another repository.
   const real = cwd === project ? cwd : realPath(cwd, folders, true);
-  const repository = files && !hasHole(real) ? repositoryOf(real, files) : undefined;
-  return files && repository !== undefined ? gitFolderOf(repository, files, windows) : undefined;
+  if (!files || hasHole(real)) return undefined;
+  const repository = repositoryOf(real, files);
+  if (repository !== undefined) return gitFolderOf(repository, files, windows);
+  return files.kind(childOf(real, "HEAD")) === "file" ? real : undefined;
 }
 
 export function checkedOutBranch(cwd: string, folders: Folders): string | undefined {
@@ -89,11 +93,20 @@ function readFiles(cwd: string, folders: Folders, { outer, branch, urls }: Confi
   let allUrls: readonly string[] | undefined;
   let needsUrls = false as boolean;
 
-  const placed = (typed: string, from: string): string => resolvePath(expandHome(typed, home), parentOf(from), windows);
+  const real = (path: string): string => realPath(path, folders, true);
+  const included = (typed: string, from: string): Setting[] => {
+    isPartial ||= UNKNOWN_START.test(typed);
+    // A `..` goes up from where a link leads.
+    const up = typed.lastIndexOf("../") + 3;
+    const folder =
+      up < 3 ? undefined : real(absolutePath(expandHome(typed.slice(0, up), home), parentOf(from), windows));
+    if (folder !== undefined) return settingsOf(resolvePath(typed.slice(up), folder, windows));
+    return settingsOf(resolvePath(expandHome(typed, home), parentOf(from), windows));
+  };
   const holds = (condition: string, from: string): boolean | undefined => {
     const [, kind, typed = ""] = /^(gitdir(?:\/i)?|onbranch|hasconfig:remote\.\*\.url):(.*)/s.exec(condition) ?? [];
     // A later git may know it.
-    if (kind === undefined || typed.includes("[[:")) return undefined;
+    if (kind === undefined || typed.includes("[[:") || UNKNOWN_START.test(typed)) return undefined;
     if (kind.startsWith("hasconfig")) {
       needsUrls = true;
       return allUrls ? fitsAny(typed, allUrls) : false;
@@ -105,23 +118,24 @@ function readFiles(cwd: string, folders: Folders, { outer, branch, urls }: Confi
       return name === undefined ? undefined : name !== "HEAD" && fitsAny(typed + (below && "**/*"), [name]);
     }
     const fold = (one: string): string => (kind === "gitdir" ? one : one.toLowerCase());
-    const start = /^(?:[~.]?|\w:)\//.test(typed) ? placed(typed, from) : `**/${typed.replace(/\/$/, "")}`;
-    return fitsAny(fold(below ? childOf(start, "**") : start), [git, realPath(git, folders, true)].map(fold));
+    const start = /^(?:[~.]?|\w:)\//.test(typed)
+      ? resolvePath(expandHome(typed, real(home)), parentOf(real(from)), windows)
+      : `**/${typed.replace(/\/$/, "")}`;
+    return fitsAny(fold(below ? childOf(start, "**") : start), [git, real(git)].map(fold));
   };
   const settingsOf = (path: string): Setting[] => {
     const text = paths.push(path) > MAX_FILES || hasHole(path) ? undefined : files?.read(path);
     if (text === undefined) {
-      isPartial ||=
-        !hasHole(path) && files?.kind(path) !== undefined && files.kind(realPath(path, folders, true)) === "file";
+      isPartial ||= !hasHole(path) && files?.kind(path) !== undefined && files.kind(real(path)) === "file";
       return [];
     }
     return settingsIn(text).flatMap((setting) => {
       const [isInclude, condition] = /^include(?:if\.(.*))?\.path$/s.exec(setting[0]) ?? [];
       if (!isInclude) return [setting];
       const isMet = condition === undefined || holds(condition, path);
-      const included = isMet === false ? [] : settingsOf(placed(setting[1], path));
-      isPartial ||= isMet === undefined && included.some(([key]) => DECISIVE_KEY.test(key));
-      return included;
+      const more = isMet === false ? [] : included(setting[1], path);
+      isPartial ||= isMet === undefined && more.some(([key]) => DECISIVE_KEY.test(key));
+      return more;
     });
   };
   const readAll = (): Setting[] => {

@@ -239,8 +239,12 @@ function runAlias(effects: Effects): void {
   const { line, env, earlier } = action;
   const word = line.operands[0];
   if (!word) return;
-  const alias = configOf(action, recorder.folders).get(`alias.${word.value.text.toLowerCase()}`)?.at(-1);
-  if (alias === undefined) {
+  const config = configOf(action, recorder.folders);
+  const name = word.value.text;
+  // An older git reads only the first spelling, so each counts.
+  const keys = [`alias.${name.toLowerCase()}`, `alias..${name.toLowerCase()}`, `alias.${name}.command`];
+  const aliases = keys.flatMap((key) => config.get(key)?.at(-1) ?? []);
+  if (aliases.length === 0) {
     const rewritten =
       earlier.wrote &&
       [".git/config", `${recorder.folders.home}/.gitconfig`].some((file) =>
@@ -254,8 +258,15 @@ function runAlias(effects: Effects): void {
   const before = line.args.slice(0, word.index);
   const args = [{ text: "git" }, ...before, ...line.args.slice(word.index + 1)];
   const references = args.slice(1).map((_, at) => `"\${${at + 1}}"`);
-  const command = alias.startsWith("!")
-    ? alias.slice(1)
-    : ["git", ...references.slice(0, before.length), alias].join(" ");
-  runShell(effects, { text: [command, ...references.slice(before.length)].join(" ") }, args);
+  for (const alias of aliases) {
+    const isShell = alias.startsWith("!");
+    const command = isShell ? alias.slice(1) : ["git", ...references.slice(0, before.length), alias].join(" ");
+    const context = innerContext(effects);
+    // Git starts the shell at the top of the work tree. Any other alias is given the `-C` again.
+    const cwd = isShell ? (workTreeOf(effects) ?? action.cwd) : effects.invocation.cwd;
+    runShell(effects, { text: [command, ...references.slice(before.length)].join(" ") }, args, false, {
+      ...context,
+      cwd,
+    });
+  }
 }

@@ -107,15 +107,18 @@ function isPathspec({ action: { line, cwd }, recorder }: Effects, { roles, value
   return /^:|\*/.test(showGlobs(text)) || recorder.folders.files?.kind(recorder.resolve(text, cwd)) !== undefined;
 }
 
-/** `git grep a HEAD` searches the whole folder, as it was in that revision. */
+/** `git grep a HEAD` searches the whole folder, as it was in that revision, and `git archive` packs it. */
 function usesOfRevisions(effects: Effects): Use[] {
   const { action, recorder, uses } = effects;
-  if (action.line.operands[0]?.value.text !== "grep" || !recorder.folders.files?.tracked) return [];
+  const verb = action.line.operands[0]?.value.text;
+  if ((verb !== "grep" && verb !== "archive") || !recorder.folders.files?.tracked) return [];
   const operands = uses.filter(({ roles }) => roles.includes("pathspec"));
   const revisions = operands.filter((use) => use.value.text !== "." && !isPathspec(effects, use));
   const [first] = revisions;
   // Even `HEAD` may have a file that the index has lost, as after `git rm --cached`.
-  if (first) recorder.withholdAllow(first.value.text, "the files of this revision are not known");
+  const revision = verb === "archive" ? action.line.operands[1] : first;
+  if (revision) recorder.withholdAllow(revision.value.text, "the files of this revision are not known");
+  if (verb === "archive") return [];
   return first && revisions.length === operands.length ? [{ ...first, value: { text: "." } }] : [];
 }
 

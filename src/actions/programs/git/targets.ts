@@ -90,7 +90,10 @@ function givenSettings(action: RunAction, folders: Folders): Setting[] {
 
 /** Whether it is told to use another repository than the one at its folder. */
 export function isRedirected({ line, env }: RunAction, { files }: Folders): boolean {
-  return line.has("--git-dir") || env.has("GIT_DIR") || Boolean(files?.variable?.("GIT_DIR"));
+  return (
+    line.has("--git-dir") ||
+    ["GIT_DIR", "GIT_COMMON_DIR"].some((name) => env.has(name) || Boolean(files?.variable?.(name)))
+  );
 }
 
 /** The branch that a command runs on. */

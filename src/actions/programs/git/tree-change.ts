@@ -61,7 +61,7 @@ function takesFetched(action: Action, { recorder: { folders } }: Effects): boole
 /** A stash puts the files back as `HEAD` has them, which after `git reset origin/main` is not what the disk shows. */
 function stashesAfterReset(action: RunAction, before: readonly Action[]): boolean {
   const [, verb = "push"] = wordsOf(action);
-  const movesHead = (one: RunAction): boolean => /^reset (?!HEAD$)/.test(wordsOf(one).join(" "));
+  const movesHead = (one: RunAction): boolean => /^reset (?!HEAD(?: |$))/.test(wordsOf(one).join(" "));
   return (
     (verb === "push" || verb === "save") &&
     before.some((one) => one.kind === "run" && one.program === "git" && movesHead(one))
