@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Policy, type Program } from "../../src/index.ts";
+import { compile, Policy, type Program } from "../../src/index.ts";
 import { casesOf, richCasesOf } from "./reference/arbitrary-calls.ts";
 import { RULES, type Topic } from "./reference/arbitrary-policies.ts";
 import { referenceVerdict } from "./reference/evaluate.ts";
@@ -61,4 +61,14 @@ describe.each(TOPICS)("with hundreds of overlapping rules on %s calls", (topic) 
       },
     );
   });
+});
+
+it("a text that only resembles a rule's literal changes no decision once there is an index", () => {
+  const source = 'ask read where path contains "first"\nask read where path contains "also-the-last"';
+  const bash = (command: string) => ({ tool: "Bash", input: { command } });
+  const context = { project: "/p", home: "/h" };
+  const indexed = compile(source);
+  for (let calls = 0; calls < 40; calls++) indexed.decide(bash("cat a"), context);
+  const call = bash('cat "e-last$A"');
+  expect(indexed.decide(call, context)).toEqual(compile(source).decide(call, context));
 });

@@ -1,3 +1,5 @@
+import { hasStart } from "../../text/starts.ts";
+
 /** A window is up to six characters, each cut to its last five bits, so that it fits in a small integer. */
 const MAX_WIDTH = 6;
 const BITS = 5;
@@ -17,7 +19,7 @@ export interface Literal {
 
 let searches = 0;
 
-/** Where the values of the literals that some texts may hold are put. */
+/** Where the values of the literals that some texts hold are put. */
 export interface Hits {
   /** From `searchId`. */
   readonly id: number;
@@ -28,16 +30,19 @@ export function searchId(): number {
   return ++searches;
 }
 
-interface Bucket {
-  readonly first: number;
-  others: number[] | undefined;
-  /** The `id` of the last hits that got its values, so that a text which repeats a window yields them once. */
+/** A literal, and through `next` the others that are known by the same window. */
+interface Bucket extends Literal {
+  readonly next: Bucket | undefined;
+  /** The last pass that tried it, so that a text which repeats a window is searched for it once. */
+  triedIn: number;
+  /** The `id` of the last hits that got its value. */
   reportedTo: number;
 }
 
 /**
- * Finds, in a pass over a text, the literals that it may hold or start with. Each literal is known by one window of it,
- * the one that the fewest others share, so it may also be reported for a text that only resembles it.
+ * Finds, in a pass over a text, the literals that it holds or starts with. Each literal is known by one window of it, the
+ * one that the fewest others share, and is looked for only where that is seen. It finds just what a scan does: one more
+ * rule that is tried can change which rule a reason names, and what the disk is asked.
  */
 export class LiteralIndex {
   private readonly tables: WindowTable[] = [];
@@ -66,6 +71,7 @@ class WindowTable {
   private readonly inPlace = new Map<number, Bucket>();
   /** How far into a text a window can end. */
   private readonly reach: number;
+  private passes = 0;
 
   constructor(literals: readonly Literal[], width: number) {
     this.width = width;
@@ -77,16 +83,14 @@ class WindowTable {
     for (const own of windows) for (const window of own) shares.set(window, (shares.get(window) ?? 0) + 1);
 
     let reach = 0;
-    for (const [index, { atStart, value }] of literals.entries()) {
+    for (const [index, { text, atStart, value }] of literals.entries()) {
       const own = windows[index] ?? [];
       const counts = own.map((window) => shares.get(window) ?? 0);
       const rarest = counts.lastIndexOf(Math.min(...counts));
       const window = own[rarest] ?? 0;
       const end = rarest + width - 1;
       const [buckets, key] = atStart ? [this.inPlace, placed(window, end)] : [this.anywhere, window];
-      const bucket = buckets.get(key);
-      if (bucket) (bucket.others ??= []).push(value);
-      else buckets.set(key, { first: value, others: undefined, reportedTo: 0 });
+      buckets.set(key, { text, atStart, value, next: buckets.get(key), triedIn: 0, reportedTo: 0 });
       const slot = Math.imul(window, SPREAD) >>> this.shift;
       this.filter[slot] = (this.filter[slot] ?? 0) | (atStart ? IN_PLACE : ANYWHERE);
       reach = Math.max(reach, atStart ? end + 1 : 2 ** 30 - 1);
@@ -97,13 +101,14 @@ class WindowTable {
   search(text: string, into: Hits): void {
     const { filter, shift, mask } = this;
     const length = Math.min(text.length, this.reach);
+    const pass = ++this.passes;
     let window = 0;
     for (let at = 0; at < length; at++) {
       window = ((window << BITS) | (text.charCodeAt(at) & LAST_BITS)) & mask;
       const kinds = filter[Math.imul(window, SPREAD) >>> shift] as number;
       if (kinds === 0) continue;
-      if (kinds & ANYWHERE) report(this.anywhere.get(window), into);
-      if (kinds & IN_PLACE) report(this.inPlace.get(placed(window, at)), into);
+      if (kinds & ANYWHERE) report(this.anywhere.get(window), text, pass, into);
+      if (kinds & IN_PLACE) report(this.inPlace.get(placed(window, at)), text, pass, into);
     }
   }
 
@@ -122,12 +127,15 @@ function placed(window: number, end: number): number {
   return window ^ (Math.imul(end, SPREAD) >>> 2);
 }
 
-function report(bucket: Bucket | undefined, into: Hits): void {
-  if (!bucket || bucket.reportedTo === into.id) return;
-  bucket.reportedTo = into.id;
-  if (into.found) into.found.push(bucket.first);
-  else into.found = [bucket.first];
-  if (bucket.others) collect(bucket.others, into);
+function report(first: Bucket | undefined, text: string, pass: number, into: Hits): void {
+  if (!first || first.triedIn === pass) return;
+  first.triedIn = pass;
+  for (let one: Bucket | undefined = first; one; one = one.next) {
+    if (one.reportedTo === into.id || !(one.atStart ? hasStart(text, one.text) : text.includes(one.text))) continue;
+    one.reportedTo = into.id;
+    if (into.found) into.found.push(one.value);
+    else into.found = [one.value];
+  }
 }
 
 export function collect(values: readonly number[], into: Hits): void {
