@@ -76,7 +76,7 @@ function viewOver(answers: DiskAnswers, env: Environment | undefined, seen: Map<
   // How an answer about git was found is no part of a decision, so it stays out of the answers.
   const git = (): WorkTrees => (workTrees ??= new WorkTrees(unrecorded()));
   let secretLooks: SecretLooks | undefined;
-  const secrets = (): SecretLooks => (secretLooks ??= new SecretLooks(unrecorded(), statsOf));
+  const secrets = (): SecretLooks => (secretLooks ??= new SecretLooks(unrecorded(), statsOf, env));
   return {
     variable: remembered(answers.variable, (name) => (env ? withoutLogin(name, env[name]) : false)),
     // Sorted, since the resident hook's client cannot tell their order.

@@ -12,6 +12,7 @@ import { childOf, parentOf } from "../../actions/paths/resolve.ts";
 import { trackedNames } from "../../actions/paths/tracked.ts";
 import type { Entry, FilePart, FileView, LineSearch, SecretFiles } from "../../program/call.ts";
 import { mayBeAfterSecret, mayPrint, secretsIn, showsValue } from "../../secrets/content.ts";
+import type { Environment } from "../config/state-folders.ts";
 import { codeOf } from "../gate-error.ts";
 import { readParts, readSeenText } from "./files.ts";
 import { keeping } from "./kept.ts";
@@ -24,6 +25,8 @@ const MAX_BYTES = 64 * 1024 * 1024;
 const FEW_FILES = 32;
 const FEW_SOURCES = 100;
 const OUTPUT = /\/(?:dist|_?build|out|coverage|\.(?:next|nuxt|output|svelte-kit|turbo|gradle|\w*cache))\//;
+/** To the gate's process this would show its own variables, which a server does not share with its caller. */
+const OWN_ENVIRONMENT = /^\/proc\/(?:thread-)?self\/environ$/;
 export const OF_TESTS = /\/(?:_*(?:tests?|specs?|e2e|mocks?|fixtures?)_*\/|test_[^/]*$|[^/]*[._](?:test|spec)\.\w+$)/i;
 
 /** Undefined for a file without secrets, so that its text is not kept. */
@@ -79,17 +82,21 @@ function candidatesAmong(paths: readonly string[], root: string, entries?: reado
 export class SecretLooks {
   private readonly files: FileView;
   private readonly statsOf: (path: string) => Stats | undefined;
+  private readonly env: Environment | undefined;
   private readonly counted = new Set<string>();
   /** Those of them that were read and keep no secret. */
   private readonly clean = new Set<string>();
   private bytesLeft = MAX_BYTES;
 
-  constructor(files: FileView, statsOf: (path: string) => Stats | undefined) {
+  constructor(files: FileView, statsOf: (path: string) => Stats | undefined, env: Environment | undefined) {
     this.statsOf = statsOf;
+    this.env = env;
     this.files = files;
   }
 
   named(file: string, search: LineSearch | undefined): boolean | undefined {
+    if (OWN_ENVIRONMENT.test(file))
+      return this.env && Object.entries(this.env).some((variable) => secretsIn(variable.join("="), true).length > 0);
     try {
       const stats = this.statsOf(file);
       // Beside a token, a file of data is likely to hold secrets that have no shape.
@@ -127,6 +134,7 @@ export class SecretLooks {
   }
 
   shows(file: string, part: FilePart): boolean {
+    if (OWN_ENVIRONMENT.test(file)) return true;
     const text = this.files.read(file);
     return text === undefined ? this.files.kind(file) !== undefined : showsValue(text, part);
   }
