@@ -18,11 +18,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { serveHooks } from "../../src/adapters/resident/server.ts";
 import { clientFlaw } from "../../src/adapters/resident/setup.ts";
 import { SETUPS } from "../../src/adapters/setup/setups.ts";
+import { singleQuoted } from "../../src/text/quoting.ts";
 import { eventually, isRunning, residentServers } from "../support/resident.ts";
-import { bash, PERM, sandbox } from "../support/sandbox.ts";
+import { bash, PERM, ROOT, sandbox } from "../support/sandbox.ts";
 
 const POLICY_FILE = "~/.config/perm/a.perm";
 const LOG = "~/.local/state/perm/audit/audit.jsonl";
+const TOKEN = ["ghp", "Kx7pQ2mZr9LwT4vB8nYc3HdKx7pQ2mZr9Lw1"].join("_");
 const POLICY = `fact frozen: bool from env "FROZEN" else false
 deny run "release" where frozen because "Frozen ❄."
 ask run "push"
@@ -122,6 +124,44 @@ test("the order of a caller's variables changes no reason or record", async () =
   expect(served).toEqual(await box.call(bash("env"), { env, through: box.plain }));
   const [first, second] = box.records();
   expect([first, box.processes()]).toEqual([second, 0]);
+});
+
+test.runIf(process.platform === "linux")("a process's own environment file holds the caller's variables", async () => {
+  const box = resident();
+  box.write(POLICY_FILE, 'allow run "cat"\nallow read\ndeny read where secret');
+  await box.start();
+  for (const file of ["/proc/self/environ", "/proc/thread-self/environ"])
+    for (const through of [box.line, box.plain]) {
+      const status = async (env) => (await box.call(bash(`cat ${file}`), { env, through })).status;
+      expect([await status({ GH: TOKEN }), await status({})]).toEqual([2, 0]);
+    }
+  expect(box.processes()).toBe(0);
+});
+
+test("a server that started in a sandbox does not answer for a caller outside it", async ({ skip }) => {
+  const box = resident();
+  box.write(POLICY_FILE, 'allow run "cat"\ndeny read where secret');
+  box.write("app.json", JSON.stringify({ token: TOKEN }));
+  // The sandbox lets it read only below what is there by now.
+  for (const folder of ["~/.cache", "~/.local"]) mkdirSync(box.path(folder), { recursive: true });
+  const through = [
+    "/usr/bin/perl",
+    `${ROOT}/test/support/unable-to-read.pl`,
+    box.path("app.json"),
+    "sh",
+    "-c",
+    box.line,
+  ]
+    .map(singleQuoted)
+    .join(" ");
+  const { status } = await box.call(bash("cat app.json"), { through });
+  skip(status === 77, "this system has no Landlock");
+  const { pid } = await box.servers.only();
+  expect([status, (await box.call(bash("cat app.json"))).status]).toEqual([0, 2]);
+  await eventually(() => expect(isRunning(pid)).toBe(false));
+  // Its successor is not confined, and serves a caller that is.
+  await box.servers.only();
+  expect([(await box.call(bash("ls"), { through })).status, box.processes()]).toEqual([0, 2]);
 });
 
 test("a save that pauses is held against the policy's last form, also if another project's call met that", async () => {

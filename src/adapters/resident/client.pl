@@ -2,7 +2,7 @@
 # whole reply. It is Perl without modules, since that starts in a tenth of Node's time and one module would double it.
 #
 #   server:  PID TOKEN\n                                  until this arrives, the server has been told nothing
-#   client:  VERSION SIZE\n  FOLDER\0 COUNT\0 ARGUMENT\0… COUNT\0 NAME=VALUE\0… INPUT
+#   client:  VERSION SIZE PID\n  FOLDER\0 COUNT\0 ARGUMENT\0… COUNT\0 NAME=VALUE\0… INPUT
 #   server:  log FINGERPRINT\n                            before each line that it adds to the audit log
 #   server:  reply EXIT-CODE SIZE SIZE\n  STDOUT STDERR
 #
@@ -58,7 +58,7 @@ sub ask {
         ($pid, $token) = $heard =~ /^([1-9]\d*) ([\w-]+)\n\z/ or die;
         $heard = "";
         alarm $REPLY_SECONDS;
-        transmit($server, "$version " . length($request) . "\n$request");
+        transmit($server, "$version " . length($request) . " $$\n$request");
         while (receive($server, \$heard)) {
             $heard =~ /^(?:log \d+\n)*reply ([02]) (\d+) (\d+)\n(.*)\z/s && length($4) == $2 + $3 or next;
             return ($1, substr($4, 0, $2), substr($4, $2));

@@ -1,9 +1,10 @@
 // `perm serve --socket`: the resident hook's server, which client.pl starts and whose messages it describes. It takes one
 // call at a time, so that it can stand in the caller's folder, and lives only while the socket at its path is its own.
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import type { Environment } from "../../gate/config/state-folders.ts";
 import { stampOf } from "../../gate/disk/files.ts";
+import { unlessFailing } from "../../gate/gate-error.ts";
 import type { Reply } from "../reply.ts";
 
 const IDLE_MS = 10 * 60_000;
@@ -25,6 +26,8 @@ export interface ServedCall {
 interface Message {
   /** The version that the client would start. */
   readonly wanted: string | undefined;
+  /** The id of the client's process. */
+  readonly caller: number;
   readonly body: Buffer;
 }
 
@@ -36,6 +39,7 @@ export function serveHooks(
   idleMs = IDLE_MS,
 ): Promise<void> {
   return new Promise((done, fail) => {
+    const root = rootOf("self");
     let own: string | undefined;
     let open = 0;
     let lastCall = Date.now();
@@ -47,8 +51,8 @@ export function serveHooks(
       if (open === 0) done();
     };
 
-    async function reply(client: Socket, { wanted, body }: Message, token: string): Promise<void> {
-      if (wanted !== version) return retire();
+    async function reply(client: Socket, { wanted, caller, body }: Message, token: string): Promise<void> {
+      if (wanted !== version || (root !== undefined && rootOf(caller) !== root)) return retire();
       const { folder, ...call } = requestIn(body);
       const announce = (fingerprint: number): void => void client.write(`log ${fingerprint}\n`);
       process.chdir(folder);
@@ -88,11 +92,22 @@ export function serveHooks(
   });
 }
 
+/**
+ * A server that was started in a sandbox or a chroot sees another disk than a caller outside it. Linux shows a process's
+ * root to none that is more confined than that process. Undefined then, and on other systems.
+ */
+function rootOf(pid: number | "self"): string | undefined {
+  const stats = unlessFailing(() => statSync(`/proc/${pid}/root`));
+  return stats && `${stats.dev} ${stats.ino}`;
+}
+
 /** Undefined until all of it has come. */
 function messageIn(bytes: Buffer): Message | undefined {
   const start = bytes.indexOf("\n") + 1;
-  const [wanted, size] = bytes.toString("latin1", 0, start).split(" ");
-  return Number(size) === bytes.length - start ? { wanted, body: bytes.subarray(start) } : undefined;
+  const [wanted, size, caller] = bytes.toString("latin1", 0, start).split(" ");
+  return Number(size) === bytes.length - start
+    ? { wanted, caller: Number(caller), body: bytes.subarray(start) }
+    : undefined;
 }
 
 function requestIn(bytes: Buffer): Pick<ServedCall, "args" | "env" | "input"> & { folder: string } {
