@@ -75,7 +75,9 @@ export async function settleHostCall(
   adapter: Adapter,
   token?: string,
 ): Promise<Settled> {
-  const { session, owner, callId, isRepeat, fault } = call;
+  const { session, owner, callId, isRepeat } = call;
+  // A server does not have the host's settings.
+  const fault = adapter === "hook" ? call.fault : undefined;
   const identity = { adapter, session, owner, callId, token, mayLoseId: true };
   const steps = stepsOf(gate, call, identity);
   const outcome = await settle(gate, { identity, steps, isRepeat, fault }, approverOf(gate, call, identity));

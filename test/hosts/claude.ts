@@ -28,6 +28,7 @@ interface Launch {
   args?: string[];
   env?: Record<string, string>;
   subAgent?: Step[];
+  cwd?: string;
   /** More text for the prompt. */
   prompt?: string;
 }
@@ -41,7 +42,11 @@ export function claudeHost(files = {}) {
   const install = (args: string[] = []) => expect(box.perm(["install", ...args], { program, env }).status).toBe(0);
 
   /** `told` is what the model was told about each step, `requests` all that it was sent, `stdout` what a person sees. */
-  async function launch(mode: string, steps: Step[], { args = [], env: more, subAgent = [], prompt }: Launch = {}) {
+  async function launch(
+    mode: string,
+    steps: Step[],
+    { args = [], env: more, subAgent = [], prompt, cwd }: Launch = {},
+  ) {
     if (USER) execFileSync("chown", ["-R", `${USER.uid}:${USER.gid}`, box.root]);
     const model = await standInModel({ toolu_main: steps, toolu_sub: subAgent });
     const running = promisify(execFile)(
@@ -58,7 +63,7 @@ export function claudeHost(files = {}) {
       ],
       {
         ...USER,
-        cwd: box.project,
+        cwd: cwd ?? box.project,
         timeout: 90_000,
         env: {
           ...env,

@@ -168,6 +168,13 @@ describe("a project's tests under the policy's sandbox", () => {
     for (const folder of ["db", "db/locked", "~/keys/old"]) expect(await told(folder)).toContain("no command may run");
   });
 
+  it("do not run where Claude Code's start would open a closed folder", async () => {
+    const host = await project();
+    host.install(["--sandbox"]);
+    const { told } = await host.launch(BYPASS, [shell("../program")], { cwd: host.path("src") });
+    expect(told[0]).toContain("no command may run");
+  });
+
   it.each(["project", "user"])("are held by Claude Code, installed for the %s", async (scope) => {
     const host = await project();
     // Claude Code opens no host for a project that the user has not trusted.

@@ -4,6 +4,7 @@ import { EVENTS, requestOf } from "../claude/payload.ts";
 import { replyWith } from "../reply.ts";
 import { requireEvent } from "./fields.ts";
 import type { Host } from "./host.ts";
+import { claudeStartFault } from "./start-folder.ts";
 
 export const claude: Host = {
   events: EVENTS,
@@ -19,6 +20,7 @@ export const claude: Host = {
       callId,
       // An unattended session may still have a prompt tool, and the host denies by itself when it has none.
       asks: true,
+      fault: call.tool === "Bash" || call.tool === "Monitor" ? claudeStartFault : undefined,
     };
   },
 

@@ -3,10 +3,10 @@ import type { Call } from "../../program/call.ts";
 import { hookOutput } from "../claude/hook-output.ts";
 import { requestOf } from "../claude/payload.ts";
 import { replyWith } from "../reply.ts";
-import { startFault } from "./codex-start.ts";
 import { fieldsOf, optionalText, renamed, requireEvent, text, texts, without, type Fields } from "./fields.ts";
 import type { Host, HostCall, Step } from "./host.ts";
 import { mcpWords, spellingsOf } from "./mcp-names.ts";
+import { codexStartFault } from "./start-folder.ts";
 import { fileSteps, patchSteps, pathFrom, shellStep, step, typedStep } from "./steps.ts";
 
 const EVENTS = ["PreToolUse"];
@@ -35,7 +35,7 @@ export const codex: Host = {
       asks: false,
       isRepeat: parent !== undefined,
       relay: { from: parent, as: callId },
-      fault: call.tool === "Bash" ? startFault : undefined,
+      fault: call.tool === "Bash" ? codexStartFault : undefined,
     };
   },
 

@@ -2,7 +2,7 @@
 // receipt beside the file says which entries were added, and what each switch was before.
 import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import type { SettingsFile } from "../../gate/config/host-settings.ts";
+import { receiptOf, type SettingsFile } from "../../gate/config/host-settings.ts";
 import { isAbsent } from "../../gate/disk/files.ts";
 import { saveFile } from "../../gate/disk/save-file.ts";
 import { isList, isRecord } from "../../text/json.ts";
@@ -12,8 +12,6 @@ import { modeFor, parseSettings, readSettings, unusableSettings, unwritableSetti
 
 /** By the dotted path of each key: the entries that were added to a list, or what a switch was before. */
 type Receipt = Readonly<Record<string, { readonly added?: readonly unknown[]; readonly before?: unknown }>>;
-
-const receiptOf = (file: string): string => `${file}.dotperm-sandbox`;
 
 export function hasMerged(file: string): boolean {
   return !isAbsent(receiptOf(file));

@@ -99,6 +99,11 @@ export function switchFiles(host: HostName, config: GateConfig): SettingsFile[] 
   return filesOf(host, config, (scope) => switches[scope] ?? []);
 }
 
+/** Says what `perm install --sandbox` put into a JSON file of settings. */
+export function receiptOf(file: string): string {
+  return `${file}.dotperm-sandbox`;
+}
+
 function filesOf(
   host: HostName,
   config: GateConfig,

@@ -1,4 +1,4 @@
-import { startFault } from "../../../adapters/hosts/codex-start.ts";
+import { claudeStartFault, codexStartFault } from "../../../adapters/hosts/start-folder.ts";
 import { profileOverrides } from "../../../adapters/setup/codex-sandbox.ts";
 import { installCommand, type HostSetup } from "../../../adapters/setup/host-setup.ts";
 import { leavesOf } from "../../../adapters/setup/merged-settings.ts";
@@ -28,7 +28,7 @@ export function checkSandbox(
     if (off.length > 0) return off.map((message) => problem("sandbox", message));
     if (target.differsFrom(settings))
       return [problem("sandbox", `The sandbox in ${file} no longer matches the policy. ${again}.`)];
-    const fault = host.name === "codex" ? startFault(config) : undefined;
+    const fault = (host.name === "codex" ? codexStartFault : claudeStartFault)(config);
     if (fault !== undefined) return [problem("sandbox", fault)];
     return [fine("sandbox", `The sandbox in ${file} matches the policy.`), ...documents.flatMap(exclusions)];
   } catch (error) {

@@ -82,6 +82,9 @@ export function exportSandbox(name: SandboxName, layers: readonly Layer[], optio
 
 const NEEDS_PROJECT = open("an ask or an exception on the project's paths needs `--scope project`");
 
+const startsInside = (host: string): Difference =>
+  open(`${host} opens the folder that it starts in, so where that opens a closed path, no command may run`);
+
 type Format = (limits: Limits, options: SandboxOptions, note: Note) => Record<string, unknown>;
 
 const FORMATS: Record<SandboxName, Format> = { claude: forClaude, codex: forCodex, srt: forSrt };
@@ -152,6 +155,10 @@ function forClaude(limits: Limits, options: SandboxOptions, note: Note): Record<
   );
   const hidden = hiding(project, limits);
   if (hidden) note(hidden.from.rule, open("Claude Code opens the folder that it starts in"));
+  if (everywhere) {
+    const moved = denyWrite.filter(({ path, isExact }) => isExact && !isFixed(path));
+    for (const { from } of [...limits.denyRead, ...moved]) note(from.rule, startsInside("Claude Code"));
+  }
   const isManaged = everywhere === "managed";
   return {
     sandbox: {
@@ -171,8 +178,6 @@ function forClaude(limits: Limits, options: SandboxOptions, note: Note): Record<
 }
 
 const CROWDED = open("Codex closes several paths in one of the project's folders in full only with `--scope project`");
-
-const STARTS_INSIDE = open("Codex opens the folder that it starts in, so in a closed one it may run no command");
 
 /** A permission profile. Of its entries the nearest wins, and only `deny` takes a glob. */
 function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<string, unknown> {
@@ -198,8 +203,8 @@ function forCodex(limits: Limits, options: SandboxOptions, note: Note): Record<s
   }
   // The workspace's entry is the nearest even in a closed folder, so there the hook lets no command run.
   if (everywhere) {
-    for (const { from } of [...limits.denyWrite, ...limits.denyRead]) note(from.rule, STARTS_INSIDE);
-    note({ name: "self-protection" }, STARTS_INSIDE);
+    for (const { from } of [...limits.denyWrite, ...limits.denyRead]) note(from.rule, startsInside("Codex"));
+    note({ name: "self-protection" }, startsInside("Codex"));
   }
   const domains = {
     ...Object.fromEntries(limits.allowedDomains.map((host) => [host, "allow"])),

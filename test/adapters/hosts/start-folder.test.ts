@@ -10,25 +10,20 @@ const FOLDERS = ["db/locked/old", "src", "a.secret", "~/keys/old", "~/notes", "~
 beforeAll(() => void vi.stubEnv("TMPDIR", "/var/tmp"));
 afterAll(() => void vi.unstubAllEnvs());
 
-function machine(policy = POLICY) {
+function machine(host = "codex", policy = POLICY) {
   const box = sandbox({
     "~/.config/perm/a.perm": policy,
     ...Object.fromEntries(FOLDERS.map((one) => [`${one}/a`, ""])),
   });
   box.run("git", ["init", "-q"]);
   const install = (...more: string[]): void =>
-    expect(box.perm(["install", "--host", "codex", "--sandbox", ...more]).status).toBe(0);
+    expect(box.perm(["install", "--host", host, "--sandbox", ...more]).status).toBe(0);
   const isRefused = (folder: string): boolean => {
     const cwd = box.path(folder);
-    const call = {
-      hook_event_name: "PreToolUse",
-      turn_id: "t",
-      cwd,
-      tool_name: "Bash",
-      tool_input: { command: "./a" },
-    };
-    const input = JSON.stringify({ ...call, workspace_cwd: cwd });
-    return box.perm(["hook", "--host", "codex"], { input }).stdout.includes("no command may run");
+    const call = { hook_event_name: "PreToolUse", cwd, tool_name: "Bash", tool_input: { command: "./a" } };
+    const input = JSON.stringify({ ...call, ...(host === "codex" && { turn_id: "t", workspace_cwd: cwd }) });
+    const env = { ...box.env, CLAUDE_PROJECT_DIR: cwd };
+    return box.perm(["hook", "--host", host], { input, env }).stdout.includes("no command may run");
   };
   return { ...box, install, isRefused };
 }
@@ -43,8 +38,16 @@ test("Codex runs no command where its start opens what the user's sandbox closes
   expect(box.perm(["doctor"], { cwd: box.path("~/notes") }).stdout).toContain("no command may run");
 });
 
-test("nor beside a folder of the project that may not be read", () => {
-  const box = machine('deny read where path within "db/locked"');
+test("nor does Claude Code, which keeps a read-only folder closed", () => {
+  const box = machine("claude");
+  expect(FOLDERS.filter(box.isRefused)).toEqual([]);
+  box.install();
+  const closed = ["db", "db/locked", "db/locked/old", "a.secret", "~/keys/old"];
+  expect([".", "src", "~/other", "~/.", "~/notes", ...closed].filter(box.isRefused)).toEqual(closed);
+});
+
+test.each(["codex", "claude"])("nor does %s beside a folder of the project that may not be read", (host) => {
+  const box = machine(host, 'deny read where path within "db/locked"');
   box.install();
   expect([".", "src"].filter(box.isRefused)).toEqual(["src"]);
 });
