@@ -59,6 +59,10 @@ test("a dependency is not approved by committing it, or by writing it into a loc
   sh("$G commit -qm c && git format-patch -q -1 && git reset -q --hard HEAD~");
   expectEach("ask", "git am 0001-c.patch, git apply --index 0001-c.patch && git commit -m a");
 
+  box.write("package.json", npm("evil"));
+  sh("$G stash -q");
+  expectEach("ask", "git stash pop && git commit -am a");
+
   box.write("package.json", npm("zod"));
   expectEach("pass", "git commit -am a");
   box.write("Cargo.toml", '[dependencies]\nevil = "1"');

@@ -46,9 +46,21 @@ function isAdding({ owner }: Extract<Action, { path: string }>): boolean {
 function hidesChange(action: Action): boolean {
   // `go mod tidy` adds whatever the source imports.
   if (action.kind === "install") return action.registry === "go" && action.package === undefined;
+  // As for `git stash pop`.
+  if (action.kind === "run" && action.line.table.path.startsWith("git stash"))
+    return (
+      action
+        .treeChange?.()
+        .bounds.at(-1)?.()
+        ?.some(([name]) => isManifest(name)) === true
+    );
   if (action.kind === "read") return isAdding(action) && (hasHole(action.path) || action.filter !== undefined);
   if (action.kind !== "write" || action.possible || action.owner?.line.table.formats) return false;
   const { path, linked } = action;
   if (hasHole(path)) return mayEndManifest(knownParts(path).at(-1) ?? "");
-  return [path, linked ?? path].some((one) => !isLockFile(one) && manifestAt(one) !== undefined);
+  return [path, linked ?? path].some(isManifest);
+}
+
+function isManifest(path: string): boolean {
+  return !isLockFile(path) && manifestAt(path) !== undefined;
 }
