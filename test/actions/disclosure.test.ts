@@ -106,6 +106,11 @@ describe("the secrets pack", () => {
 });
 
 describe("print", () => {
+  it("does not take what could not be analysed for a secret variable", () => {
+    const call = { tool: "PowerShell", input: { command: "set -e\necho a" } };
+    expect(pack.decide(call, context).actions.map(({ kind }) => kind)).not.toContain("print");
+  });
+
   it("sees a tool that reads, and not a count", () => {
     const policy = policyOf('deny print where data from (read where path matches "*.csv")');
     expect(policy.decide({ tool: "Read", input: { file_path: "a.csv" } }, context).verdict).toBe("deny");
