@@ -4,11 +4,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { bash, EXAMPLE_RULE, ROOT, sandbox } from "../support/sandbox.ts";
+import { NODES } from "./nodes.ts";
 
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
-
-/** `.ci/run` names the oldest release that it can get of each line in `engines`. */
-const NODES = [process.execPath, ...(process.env.TEST_NODES?.split(":").filter(Boolean) ?? [])];
 
 const ONE_ENGINE = `
 const { Policy } = require("dotperm");

@@ -2,6 +2,7 @@ import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync, rm
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, PERM, ROOT, sandbox } from "../support/sandbox.ts";
+import { NODES } from "./nodes.ts";
 
 /** Runs a script in a private mount namespace whose /etc is an empty scratch folder. `perm` is the built program. */
 function withScratchEtc(box, script, env = {}) {
@@ -41,6 +42,20 @@ test.runIf(process.platform === "linux")(
     expect(box.read("~/etc/claude-code/managed-settings.json")).toContain("PreSkillShellCommand");
   },
 );
+
+test.runIf(process.platform === "linux").for(NODES)("root stores the managed layer and bytecode on %s", (node) => {
+  const box = sandbox({ "~/etc/perm/a.perm": "deny Agent" });
+  const program = box.copyProgram();
+  const bytecode = `${dirname(program)}/bytecode`;
+  rmSync(bytecode, { recursive: true, force: true });
+  const { status, stderr } = withScratchEtc(box, '"$NODE" "$PERM" install --scope managed', {
+    NODE: node,
+    PERM: program,
+  });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  expect(existsSync(box.path("~/etc/perm/compiled.cache"))).toBe(true);
+  expect(readdirSync(bytecode)).toContainEqual(expect.stringMatching(/^hook-\w+$/));
+});
 
 describe.runIf(process.platform === "linux" && process.getuid?.() === 0)("an unprivileged user", () => {
   type Damage = [name: string, flaw: string, damage: (path: string) => void];
