@@ -7,6 +7,8 @@ export interface Payload {
   readonly tool_input: Readonly<Record<string, unknown>>;
   /** Of a recorded call: `OWNER/NAME` of its repository, and its folder. */
   readonly origin?: { readonly repo: string; readonly cwd: string | undefined };
+  /** The real folders to decide it in, if not the scratch project. */
+  readonly folders?: { readonly project: string; readonly cwd: string };
 }
 
 export interface Sample extends Payload {

@@ -26,12 +26,11 @@ interface Reply {
 /** Runs hooks as Claude Code does, in a home and a project of their own, with nothing from this environment. */
 export class ScratchHost {
   private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "dotperm-bench-")));
-  private readonly home = join(this.folder, "home");
+  readonly home = join(this.folder, "home");
   readonly project = join(this.home, "project");
   private readonly env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: this.home,
-    CLAUDE_PROJECT_DIR: this.project,
   };
 
   /** Returns the command that `perm install` registers. */
@@ -71,7 +70,7 @@ export class ScratchHost {
   ask(command: string, payload: Payload): Answer {
     const input = this.message(payload);
     const start = performance.now();
-    const { status, stdout, stderr } = this.spawn("/bin/sh", ["-c", command], input);
+    const { status, stdout, stderr } = this.spawn("/bin/sh", ["-c", command], input, payload.folders?.project);
     const ms = performance.now() - start;
     if (status === 2) return { verdict: "deny", reason: stdout + stderr, ms };
     if (status !== 0) throw new Error(`\`${command}\` failed: ${stderr}`);
@@ -86,7 +85,13 @@ export class ScratchHost {
       process.platform === "darwin"
         ? (["-l", /(\d+) +maximum resident set size/, 1] as const)
         : (["-v", /Maximum resident set size \(kbytes\): (\d+)/, 1024] as const);
-    const found = line.exec(this.spawn(TIME, [flag, "/bin/sh", "-c", command], this.message(payload)).stderr);
+    const { stderr } = this.spawn(
+      TIME,
+      [flag, "/bin/sh", "-c", command],
+      this.message(payload),
+      payload.folders?.project,
+    );
+    const found = line.exec(stderr);
     return found ? (Number(found[1]) * bytes) / 1e6 : undefined;
   }
 
@@ -94,11 +99,11 @@ export class ScratchHost {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  private message({ tool_name, tool_input }: Payload): string {
+  private message({ tool_name, tool_input, folders }: Payload): string {
     return JSON.stringify({
       session_id: "bench",
       transcript_path: join(this.home, ".claude/projects/project/bench.jsonl"),
-      cwd: this.project,
+      cwd: folders?.cwd ?? this.project,
       permission_mode: "default",
       hook_event_name: "PreToolUse",
       tool_name,
@@ -111,8 +116,10 @@ export class ScratchHost {
     program: string,
     args: string[],
     input = "",
+    project = this.project,
   ): { status: number | null; stdout: string; stderr: string } {
-    return spawnSync(program, args, { input, cwd: this.project, env: this.env, encoding: "utf8" });
+    const env = { ...this.env, CLAUDE_PROJECT_DIR: project };
+    return spawnSync(program, args, { input, cwd: project, env, encoding: "utf8" });
   }
 
   private write(name: string, text: string): string {

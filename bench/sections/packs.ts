@@ -23,11 +23,11 @@ interface Placed {
 
 export function* packsSection({ recorded, checkouts, quick }: Options): Iterable<string> {
   const calls = (recorded ?? everydayCalls(1000)).filter(({ tool_name }) => tool_name === "Bash");
+  const where = checkouts === undefined ? "in an empty project" : "each in a checkout of its repository";
   const scratch = new Scratch();
   try {
     const placed = calls.flatMap((call) => place(call, scratch, checkouts) ?? []);
     if (placed.length === 0) throw new Error("No call names a `repo` that has a checkout in `--checkouts`.");
-    const where = checkouts === undefined ? "in an empty project" : "each in a checkout of its repository";
     const kind = recorded ? "recorded" : "generated";
     yield `### Deciding with \`perm:recommended\`, on ${count(placed.length)} ${kind} shell commands, ${where}`;
     yield* measureDecide(quick ? spread(placed, 100) : placed, scratch, quick);
@@ -35,13 +35,18 @@ export function* packsSection({ recorded, checkouts, quick }: Options): Iterable
     scratch.remove();
   }
 
-  const samples = spread(calls, quick ? 20 : 200);
   const host = new ScratchHost();
   try {
     const own = host.installDotperm(POLICY);
+    const placed = calls.flatMap((call) => place(call, host, checkouts) ?? []);
+    const samples = spread(placed, quick ? 20 : 200).map(({ command, ...folders }): Payload => ({
+      tool_name: "Bash",
+      tool_input: { command },
+      folders,
+    }));
     const { verdict } = host.ask(own, { tool_name: "Bash", tool_input: { command: "git status" } });
     if (verdict !== "allow") throw new Error(`dotperm should allow \`git status\`, but said ${verdict}.`);
-    yield `### The hook process with \`perm:recommended\`, on ${samples.length} of them`;
+    yield `### The hook process with \`perm:recommended\`, on ${samples.length} of them, ${where}`;
     yield* measureHooks(host, own, samples);
   } finally {
     host.remove();
@@ -49,7 +54,11 @@ export function* packsSection({ recorded, checkouts, quick }: Options): Iterable
 }
 
 /** Undefined for a call whose checkout or folder is not there: cc-safety-net refuses a folder that does not exist. */
-function place({ tool_input, origin }: Payload, scratch: Scratch, checkouts: string | undefined): Placed | undefined {
+function place(
+  { tool_input, origin }: Payload,
+  scratch: Pick<Scratch, "home" | "project">,
+  checkouts: string | undefined,
+): Placed | undefined {
   if (checkouts !== undefined && !(origin && existsSync(join(checkouts, origin.repo)))) return undefined;
   const project = checkouts !== undefined && origin ? realpathSync(join(checkouts, origin.repo)) : scratch.project;
   const moved = (text: string): string =>
