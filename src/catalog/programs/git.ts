@@ -127,6 +127,7 @@ const reading: Tables = {
   fsck: reader("--full --unreachable --dangling --no-dangling --no-reflogs --strict --connectivity-only !--lost-found"),
   "symbolic-ref": reader("--short !-d|--delete !-m=", "text !text"),
   branch: {
+    repeatsWords: true,
     ...reader(
       `${REFS} -l|--list -a|--all -r|--remotes -v|--verbose --show-current --abbrev=? --no-abbrev !-d|--delete !-D
       !-m|--move !-M !-c|--copy !-C !-f|--force !-t|--track=? !--no-track !-u|--set-upstream-to= !--unset-upstream
@@ -192,6 +193,7 @@ const changing: Tables = {
   },
   mv: { options: "-f|--force -k -n|--dry-run -v|--verbose", operands: "read+delete+tree* target+tree", risky: true },
   checkout: {
+    repeatsWords: true,
     options: `${SWITCH} -b=branch -B=branch -l -p|--patch -2|--ours -3|--theirs --overlay --no-overlay -U|--unified=
       --inter-hunk-context= ${PATHSPEC}`,
     operands: "branch write+tree+pathspec*",
@@ -203,6 +205,7 @@ const changing: Tables = {
     risky: true,
   },
   switch: {
+    repeatsWords: true,
     options: `${SWITCH} -c|--create=branch -C|--force-create=branch --discard-changes`,
     operands: "branch",
     implies: { "--force": "--discard-changes" },
@@ -225,6 +228,7 @@ const changing: Tables = {
     when: { "-n": { operands: "list+pathspec*", readonly: true } },
   },
   stash: {
+    repeatsWords: true,
     options: `-m|--message=message -u|--include-untracked -a|--all -k|--keep-index -S|--staged -p|--patch --index ${PATHSPEC}`,
     when: { "--": { operands: "write+tree+pathspec*" } },
     commands: {

@@ -73,6 +73,8 @@ test("programs and code print what they are given", () => {
     curl -w "$API_TOKEN" localhost
     sqlite3 :memory: "select '$API_TOKEN'"
     git tag -m "$API_TOKEN" v1
+    git checkout -b "$API_TOKEN"
+    git stash push -m "$API_TOKEN"
     ps eww
     node new.js
     python3 new.py
