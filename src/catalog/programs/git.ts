@@ -233,7 +233,7 @@ const changing: Tables = {
     when: { "--": { operands: "write+tree+pathspec*" } },
     commands: {
       "list show": { ...reader(`${DIFF} ${HISTORY}`), when: WITH_PATCH },
-      push: { operands: "write+tree+pathspec*" },
+      push: { repeatsWords: true, operands: "write+tree+pathspec*" },
       "save pop apply branch create store drop clear": LISTING,
     },
     risky: true,
