@@ -308,8 +308,10 @@ test("large calls and unread questions go to the process", async () => {
 
 test("the socket is private, and one in an open folder is told nothing", async () => {
   const box = resident();
-  await box.start();
-  expect(statSync(box.servers.folder).mode & 0o777).toBe(0o700);
+  await box.call(bash("ls"), { through: `umask 0; ${box.line}` });
+  const { socket } = await box.servers.only();
+  box.write("~/started", "");
+  expect([box.servers.folder, socket].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o700]);
   chmodSync(box.servers.folder, 0o755);
   expect([(await box.call(bash("ls"))).status, box.processes()]).toEqual([0, 1]);
   expect(box.perm(["doctor"]).stdout).toMatch(/problem.*cannot be resident.*only you can open/);

@@ -148,6 +148,8 @@ sub startServer {
     syswrite $lock, "$$\n";
     POSIX::close($_) for 3 .. 255;
     %ENV = %fixed;
+    # The socket's mode must not be up to whoever made the first call.
+    umask 077;
     chdir "/" and exec { $program[0] } @program, "serve", "--socket", $socket, $version;
     exit;
 }
