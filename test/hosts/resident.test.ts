@@ -1,5 +1,6 @@
+import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { residentServers } from "../support/resident.ts";
+import { eventually, isRunning, residentServers } from "../support/resident.ts";
 import { PERM } from "../support/sandbox.ts";
 import { BYPASS, claudeHost, shell } from "./claude.ts";
 import { CLIENT_NAMES, clientHost, withEtc } from "./clients.ts";
@@ -7,39 +8,51 @@ import { trustCodexHooks } from "./codex-trust.ts";
 
 const POLICY = 'deny Bash where command contains "denied" because "Not that one."';
 const FILES = { "~/.config/perm/a.perm": POLICY };
-const MARKERS = ["first", "denied", "passed", "denied-too", "last"];
+const MARKERS = ["first", "denied", "passed", "denied-killed", "denied-stalled", "denied-outdated", "last"];
 
-/** The first call starts the server, which must outlive it. The fourth finds it killed. */
-function stepsIn(home: string, step) {
+/** The first call starts the server, which must outlive it. Each of three later ones meets a failure, and starts another. */
+function stepsIn(home: string, program: string, step) {
   const servers = residentServers(home);
   const seen: number[] = [];
   const note = async () => void seen.push((await servers.only()).pid);
-  const kill = () => note().then(() => process.kill(seen.at(-1) as number, "SIGKILL"));
-  const before = [undefined, note, note, kill, note];
+  const signal = (name: string) => () => note().then(() => process.kill(seen.at(-1) as number, name));
+  // A server that was stopped cannot see that it has lost its socket.
+  const wake = () => process.kill(seen.at(-2) as number, "SIGCONT");
+  const upgrade = () =>
+    note()
+      .then(wake)
+      .then(() => utimesSync(program, new Date(), new Date()));
+  const before = [undefined, note, note, signal("SIGKILL"), signal("SIGSTOP"), upgrade, note];
   return { seen, steps: MARKERS.map((marker, at) => ({ ...step(`touch ${marker}`), before: before[at] })) };
 }
 
-function check(host, told: string[], seen: number[]) {
+async function check(host, told: string[], seen: number[], name: string) {
   expect(host.made(...MARKERS)).toEqual(["first", "passed", "last"]);
-  for (const text of [told[1], told[3]]) expect(text).toMatch(/Blocked by policy.*Not that one/);
-  expect(seen.map((pid) => pid === seen[0])).toEqual([true, true, true, false]);
+  for (const at of [1, 3, 4, 5]) expect(told[at]).toMatch(/Blocked by policy.*Not that one/);
+  expect(seen.map((pid) => seen.indexOf(pid))).toEqual([0, 0, 0, 3, 4, 5]);
   expect(host.read("~/.local/state/perm/audit/audit.jsonl").trim().split("\n")).toHaveLength(MARKERS.length);
+  expect(host.perm(["uninstall", "--host", name], { env: host.env }).stdout).toContain("Removed");
+  await eventually(() => expect(seen.filter(isRunning)).toEqual([]));
 }
 
-test("Claude Code obeys a resident hook, also when its server is killed", async () => {
+test("Claude Code obeys a resident hook, also when its server is killed, stalls or is outdated", async () => {
   const host = claudeHost(FILES);
-  const { seen, steps } = stepsIn(host.home, shell);
+  const { seen, steps } = stepsIn(host.home, host.program, shell);
   host.install(["--resident"]);
-  check(host, await host.claude(BYPASS, steps), seen);
+  await check(host, await host.claude(BYPASS, steps), seen, "claude");
 });
 
-test.for(CLIENT_NAMES)("%s obeys a resident hook, also when its server is killed", async (name) => {
-  const host = clientHost(name, FILES);
-  const { seen, steps } = stepsIn(host.home, host.shell);
-  expect(host.perm(["install", "--resident", "--host", name]).stdout).toContain("is resident");
-  if (name === "codex") await trustCodexHooks(host);
-  check(host, await host.launch(steps), seen);
-});
+test.for(CLIENT_NAMES)(
+  "%s obeys a resident hook, also when its server is killed, stalls or is outdated",
+  async (name) => {
+    const host = clientHost(name, FILES);
+    const program = host.copyProgram();
+    const { seen, steps } = stepsIn(host.home, program, host.shell);
+    expect(host.perm(["install", "--resident", "--host", name], { program }).stdout).toContain("is resident");
+    if (name === "codex") await trustCodexHooks(host);
+    await check(host, await host.launch(steps), seen, name);
+  },
+);
 
 const FORTY = Array.from({ length: 40 }, (_, at) => `file-${at}`);
 const COUNTING = {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { expect, onTestFinished, vi } from "vitest";
 
 export const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
@@ -27,7 +27,11 @@ export function residentServers(home: string) {
   });
   /** Waits until exactly one listens. */
   const only = async () => {
-    await eventually(() => expect([sockets().length, pids().filter(isRunning).length]).toEqual([1, 1]));
+    await eventually(() => {
+      expect([sockets().length, pids().filter(isRunning).length]).toEqual([1, 1]);
+      // A socket that is older than the lock is one that a killed server left.
+      expect(statSync(`${sockets()[0]}`).mtimeMs).toBeGreaterThanOrEqual(statSync(`${sockets()[0]}.lock`).mtimeMs);
+    });
     return { socket: sockets()[0] as string, pid: pids()[0] as number };
   };
   return { folder, sockets, pids, only };
