@@ -33,6 +33,13 @@ export const NOTHING_EARLIER: Earlier = { wrote: false, attempt: undefined, succ
 const TERMINAL = /^\/dev\/(?:tty|stderr|fd\/2)$/;
 const SOCKET = /^\/dev\/(tcp|udp)\/([^/]+)(?:\/(.*))?$/;
 
+/**
+ * What takes work to find, and so is recorded only if some rule could be about it: what is printed, the packages that a
+ * manifest has gained, and the places that packages are fetched from.
+ */
+export const DETAILS = ["prints", "additions", "fetches"] as const;
+export type Detail = (typeof DETAILS)[number];
+
 export interface FileUse {
   readonly owner?: RunAction | undefined;
   readonly possible?: boolean;
@@ -65,11 +72,7 @@ export class ActionRecorder {
   readonly compoundTexts: string[] = [];
   /** All that reaches the output, a file or a request, or that a command may put anywhere. */
   readonly released: Provenance[];
-  /** Some rule is on `print`. */
-  recordsPrints = false;
-  /** Some rule is on `install`. */
-  recordsAdditions = false;
-  recordsFetches = false;
+  details: readonly Detail[] = [];
   pastLimit = false;
   /** Absent until the call runs a script. */
   trail: ScriptTrail | undefined = undefined;
@@ -293,7 +296,7 @@ export class ActionRecorder {
   print(data: Provenance | undefined): void {
     if (this.guessing || !data) return;
     this.released.push(data);
-    if (!this.recordsPrints) return;
+    if (!this.details.includes("prints")) return;
     const owner = data.actions.find((action) => action.kind === "run");
     this.actions.push({ kind: "print", possible: false, owner, data });
   }

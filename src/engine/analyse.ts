@@ -3,7 +3,7 @@ import { asBuiltIn } from "../actions/alias.ts";
 import { analyseCall, guessedUse, isMoreThanCall, mayNameFiles } from "../actions/call-actions.ts";
 import type { OwnTables } from "../actions/command/syntax.ts";
 import type { Folders } from "../actions/paths/folders.ts";
-import { ActionRecorder, type UnorderedRange } from "../actions/recorder.ts";
+import { ActionRecorder, type Detail, type UnorderedRange } from "../actions/recorder.ts";
 import type { FollowedScripts } from "../actions/scripts/trail.ts";
 import { TOOL_DESCRIPTIONS, TOOLS } from "../catalog/tools.ts";
 import type { Call } from "../program/call.ts";
@@ -51,24 +51,13 @@ export interface ToolProfile {
   readonly isOpaque: boolean;
   /** Its name suggests that it reads or writes files. */
   readonly mayUseFiles: boolean;
-  /** Some rule is on `print`, so what the tool prints is among its actions. */
-  readonly recordsPrints: boolean;
-  /** Some rule is on `install`, so the packages that a manifest has gained are among them too. */
-  readonly recordsAdditions: boolean;
-  /** Some rule is on where a connection goes, so the places that a project's packages come from are looked up. */
-  readonly recordsFetches: boolean;
+  readonly details: readonly Detail[];
 }
 
 const NONE: readonly never[] = [];
 const ONLY_THE_CALL: readonly Action[] = [THE_CALL];
 
-export function profileOf(
-  tool: string,
-  all: readonly Description[],
-  recordsPrints = false,
-  recordsAdditions = false,
-  recordsFetches = false,
-): ToolProfile {
+export function profileOf(tool: string, all: readonly Description[], details: readonly Detail[] = NONE): ToolProfile {
   const alias = TOOLS.has(tool)
     ? undefined
     : all.filter((one) => "alias" in one).find((one) => isToolName(one.alias, tool));
@@ -87,9 +76,7 @@ export function profileOf(
     isBuiltIn: TOOLS.has(tool),
     isOpaque: does === undefined && descriptions.length === 0 && !alias,
     mayUseFiles: guessedUse(tool) !== undefined,
-    recordsPrints,
-    recordsAdditions,
-    recordsFetches,
+    details,
   };
 }
 
@@ -97,9 +84,7 @@ export function analyse(call: Call, folders: Folders, tool: ToolProfile): Analys
   if (tool.isOpaque && !(tool.mayUseFiles && mayNameFiles(call.input)) && !(tool.isBuiltIn && isMoreThanCall(call)))
     return asOneAction(call, folders, tool);
   const recorder = new ActionRecorder(folders, tool.wrappers);
-  recorder.recordsPrints = tool.recordsPrints;
-  recorder.recordsAdditions = tool.recordsAdditions;
-  recorder.recordsFetches = tool.recordsFetches;
+  recorder.details = tool.details;
   recorder.tables = tool.tables;
   const builtIn =
     tool.alias &&
@@ -163,8 +148,7 @@ export function underProfile(analysed: AnalysedCall, tool: ToolProfile): Analyse
 
 function holdsUnder({ tool: own, actions }: AnalysedCall, other: ToolProfile): boolean {
   if (own === other) return true;
-  if ((other.recordsPrints && !own.recordsPrints) || (other.recordsAdditions && !own.recordsAdditions)) return false;
-  if (other.recordsFetches && !own.recordsFetches) return false;
+  if (other.details.some((detail) => !own.details.includes(detail))) return false;
   const isRun = (program = ""): boolean =>
     actions.some((action) => action.kind === "run" && action.program === program.toLowerCase());
   const relevant = ({ descriptions, alias, wrappers, tables }: ToolProfile): string =>

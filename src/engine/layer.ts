@@ -1,4 +1,5 @@
 import { THE_CALL } from "../actions/action.ts";
+import type { Detail } from "../actions/recorder.ts";
 import type { Context } from "../program/call.ts";
 import { asRule, defaultsOf } from "../program/defaults.ts";
 import type { Default, Description, Fact, Program, Rule } from "../program/program.ts";
@@ -12,6 +13,8 @@ import { indexed, type IndexedRules } from "./index/rule-index.ts";
 import { RuleTable } from "./rule-table.ts";
 import { FALSE, TRUE } from "./truth.ts";
 import { waiversReaching, type LowerWaiver } from "./waivers.ts";
+
+const KIND_OF = { prints: "print", additions: "install", fetches: "connect" } as const;
 
 /** One set of policy files. Each is compiled and judged alone. */
 export interface Layer {
@@ -85,15 +88,12 @@ export class LayerRules implements LayerNames {
     return undefined;
   }
 
-  /** Whether a rule, notice or mark is on this kind. */
-  watches(kind: "print" | "install"): boolean {
-    const onKind = this.rules.index.kinds[kind] ?? this.notices?.index.kinds[kind];
-    return onKind !== undefined || this.marks?.selects(kind) === true;
-  }
-
-  seesFetches(): boolean {
-    const { rules, notices, marks } = this;
-    return rules.index.seesFetches || notices?.index.seesFetches === true || marks?.selects("connect") === true;
+  /** Whether a rule, notice or mark could be about it. */
+  needs(detail: Detail): boolean {
+    const kind = KIND_OF[detail];
+    const isOn = ({ index }: RuleTable): boolean =>
+      detail === "fetches" ? index.seesFetches : index.kinds[kind] !== undefined;
+    return isOn(this.rules) || (this.notices !== undefined && isOn(this.notices)) || this.marks?.selects(kind) === true;
   }
 
   /** The paths that one of its tables and its marks name. */

@@ -1,5 +1,6 @@
 import { foldersOf, type Folders } from "../actions/paths/folders.ts";
 import { resolvePath } from "../actions/paths/resolve.ts";
+import { DETAILS } from "../actions/recorder.ts";
 import { findProgram } from "../catalog/programs.ts";
 import { serverDescriptions } from "../catalog/servers.ts";
 import { TOOL_DESCRIPTIONS } from "../catalog/tools.ts";
@@ -213,9 +214,7 @@ function partsFor(layer: LayerRules, evaluation: Evaluation, parts: readonly Cal
 function planOf(name: string, layers: readonly LayerRules[]): Plan {
   if (typeof name !== "string") throw new TypeError("the tool's name is not text");
   const ofServer = serverDescriptions(name);
-  const recordsPrints = layers.some((layer) => layer.watches("print"));
-  const recordsAdditions = layers.some((layer) => layer.watches("install"));
-  const recordsFetches = layers.some((layer) => layer.seesFetches());
+  const details = DETAILS.filter((detail) => layers.some((layer) => layer.needs(detail)));
   const profile = (counted: readonly LayerRules[], known: typeof ofServer = []): ToolProfile =>
     profileOf(
       name,
@@ -227,9 +226,7 @@ function planOf(name: string, layers: readonly LayerRules[]): Plan {
           counted.flatMap(({ layer, descriptions }) => (layer.trusted === trusted ? descriptions : [])),
         ),
       ],
-      recordsPrints,
-      recordsAdditions,
-      recordsFetches,
+      details,
     );
   const panel = (
     judging: readonly LayerRules[],

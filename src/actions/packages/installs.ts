@@ -38,10 +38,10 @@ export function recordInstalls(action: RunAction, recorder: ActionRecorder): voi
   installer?.record();
   const contacts = !action.line.has("--help") && findPhrase(action.line, installs.contacts) !== undefined;
   if (contacts || recorder.actions.length > start) recordRegistries(installs, action, recorder);
-  else if (installer && recorder.recordsFetches && findPhrase(action.line, installs.syncs))
+  else if (installer && recorder.details.includes("fetches") && findPhrase(action.line, installs.syncs))
     recordRegistries(installs, action, recorder, true);
-  if (recorder.recordsFetches) installer?.recordPlaces();
-  if (recorder.recordsAdditions) installer?.recordAdditions();
+  if (recorder.details.includes("fetches")) installer?.recordPlaces();
+  if (recorder.details.includes("additions")) installer?.recordAdditions();
 }
 
 /** For a tool that is described as installing. Nothing says from where, so a manifest of either common kind counts. */
