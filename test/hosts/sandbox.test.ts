@@ -165,7 +165,11 @@ describe("a project's tests under the policy's sandbox", () => {
     const told = async (folder: string) =>
       (await host.launch([host.shell("echo ran$((1+1))")], { cwd: host.path(folder), sandboxed: true }))[0];
     for (const folder of [".", "src"]) expect(await told(folder)).toContain("ran2");
-    for (const folder of ["db", "db/locked", "~/keys/old"]) expect(await told(folder)).toContain("no command may run");
+    for (const folder of ["db", "db/locked", "~/keys/old"])
+      expect(await told(folder), folder).toContain("no command may run");
+    // Codex's own mount point, which is there now and then when the hook looks.
+    host.run("mkdir", ["-p", "db/.git"]);
+    expect(await told("db")).toContain("no command may run");
   });
 
   it("do not run where Claude Code's start would open a closed folder", async () => {

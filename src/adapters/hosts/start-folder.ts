@@ -5,12 +5,13 @@
 //   db/locked    open, if it starts in PROJECT/db: that closes db/db/locked
 import { parse } from "smol-toml";
 import { Glob } from "../../actions/paths/glob.ts";
-import { isInside } from "../../actions/paths/resolve.ts";
+import { isInside, parentOf } from "../../actions/paths/resolve.ts";
 import { findRepository } from "../../gate/config/find-project.ts";
 import type { GateConfig } from "../../gate/config/gate-config.ts";
 import { hostFolder, receiptOf } from "../../gate/config/host-settings.ts";
 import { exists } from "../../gate/disk/evidence.ts";
 import { realPath, realPaths, rereadText } from "../../gate/disk/files.ts";
+import { listFolder } from "../../gate/disk/listings.ts";
 import { unlessFailing } from "../../gate/gate-error.ts";
 import { isList, isRecord, parseJson } from "../../text/json.ts";
 
@@ -91,7 +92,13 @@ function hasProjectProfile(own: readonly Values[], config: GateConfig): boolean 
 }
 
 function rootOf({ project, policyRoot, folders }: GateConfig): string {
-  return realPath(findRepository(project, folders.home) ?? policyRoot);
+  let root = findRepository(project, folders.home);
+  // While a sandboxed command of its own runs, Codex keeps an empty `.git` in the folder that it started in.
+  while (root !== undefined && unlessFailing(() => listFolder(`${root}/.git`))?.length === 0) {
+    const above = parentOf(root);
+    root = above === root || isInside(folders.home, above) ? undefined : findRepository(above, folders.home);
+  }
+  return realPath(root ?? policyRoot);
 }
 
 function faultOf(host: string, limits: Limits, config: GateConfig): string | undefined {
