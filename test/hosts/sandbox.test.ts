@@ -153,13 +153,18 @@ describe("a project's tests under the policy's sandbox", () => {
     expect([host.made("locked/new").length > 0, isListed]).toEqual([opens, opens]);
   });
 
-  it("do not run where Codex's start would open a closed folder", async () => {
+  // Outside a repository's top, Codex now and then fails to start, as it removes a mount point that it still needs.
+  const retry = { count: 5, condition: /bwrap: Can't/ };
+
+  it("do not run where Codex's start would open a closed folder", { retry }, async () => {
     const host = clientHost("codex", {
       "~/.config/perm/a.perm": 'deny write where path within "db/locked"\ndeny read where path within "~/keys"',
       // Codex now and then fails to start where it has to make a closed path's folder.
       ...Object.fromEntries([".", "src", "db", "db/locked", "~/keys/old"].map((one) => [`${one}/db/locked/a`, "x"])),
     });
     host.run("git", ["init", "-q"]);
+    // Codex makes these too, for a moment, and they are no repositories.
+    for (const folder of ["src", "db", "db/locked", "~/keys/old"]) host.write(`${folder}/.git/config`, "");
     expect(host.perm(["install", "--host", "codex", "--sandbox"]).status).toBe(0);
     await trustCodexHooks(host);
     const told = async (folder: string) =>
@@ -167,9 +172,6 @@ describe("a project's tests under the policy's sandbox", () => {
     for (const folder of [".", "src"]) expect(await told(folder)).toContain("ran2");
     for (const folder of ["db", "db/locked", "~/keys/old"])
       expect(await told(folder), folder).toContain("no command may run");
-    // Codex's own mount point, which is there now and then when the hook looks.
-    host.run("mkdir", ["-p", "db/.git"]);
-    expect(await told("db")).toContain("no command may run");
   });
 
   it("do not run where Claude Code's start would open a closed folder", async () => {

@@ -93,12 +93,16 @@ function hasProjectProfile(own: readonly Values[], config: GateConfig): boolean 
 
 function rootOf({ project, policyRoot, folders }: GateConfig): string {
   let root = findRepository(project, folders.home);
-  // While a sandboxed command of its own runs, Codex keeps an empty `.git` in the folder that it started in.
-  while (root !== undefined && unlessFailing(() => listFolder(`${root}/.git`))?.length === 0) {
+  while (root !== undefined && isMountPoint(`${root}/.git`)) {
     const above = parentOf(root);
     root = above === root || isInside(folders.home, above) ? undefined : findRepository(above, folders.home);
   }
   return realPath(root ?? policyRoot);
+}
+
+/** While its sandbox runs, Codex keeps a `.git` in the folder that it started in, with only the paths that are closed. */
+function isMountPoint(git: string): boolean {
+  return unlessFailing(() => listFolder(git))?.every(({ name }) => name !== "HEAD") === true;
 }
 
 function faultOf(host: string, limits: Limits, config: GateConfig): string | undefined {
